@@ -5,9 +5,9 @@ from datetime import timedelta
 from typing import NamedTuple
 
 import numpy as np
+from passline.lib.monitoring.decision import decision_of, gates_of
+from passline.lib.monitoring.measures import Observed, Shares, Side
 from passline.schemas.canaries import CanaryPlan, Decision
-from passline.tasks.monitoring.decision import decision_of, gates_of
-from passline.tasks.monitoring.measures import Observed, Shares, Side
 
 from .measuring import print_header, print_row
 

@@ -6,9 +6,9 @@
 from collections.abc import Callable
 
 import numpy as np
+from passline.lib.statistics.confirmation import Suspect, can_be_significant, find_regressed
+from passline.lib.statistics.intervals import PairedSums, rate
 from passline.schemas.gates import RegressionsGate
-from passline.tasks.statistics.confirmation import Suspect, can_be_significant, decide
-from passline.tasks.statistics.intervals import PairedSums, rate
 
 from .measuring import print_header, print_row
 
@@ -48,7 +48,7 @@ def _release(random: np.random.Generator, change: Callable, stored_trials: int |
 
     suspects = [asked_again(case) for case in chosen[:affordable]]
     first_trials = _sums(passes - baseline_passes / stored_trials, np.ones(CASES)) if stored_trials else None
-    findings, _ = decide(suspects, bool(stored_trials), first_trials)
+    findings, _ = find_regressed(suspects, bool(stored_trials), first_trials)
     is_open = "unresolved" in findings or len(chosen) > affordable
     verdict = "fail" if "regression" in findings else "inconclusive" if is_open else "pass"
     return verdict, 1 + len(suspects) * trials / CASES

@@ -3,8 +3,8 @@
 from itertools import product
 
 import numpy as np
-from passline.tasks.statistics.intervals import rate
-from passline.tasks.statistics.judges import corrected_rate
+from passline.lib.statistics.intervals import rate
+from passline.lib.statistics.judges import corrected_rate
 
 TRUE_RATES = (0.1, 0.5, 0.8, 0.95)
 ERROR_RATES = ((0.02, 0.02), (0.05, 0.15), (0.15, 0.05), (0.15, 0.15))

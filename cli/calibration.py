@@ -2,10 +2,10 @@
 
 import click
 
+from ..lib.display.text import one_line
+from ..lib.display.wording import count, some
+from ..lib.judges.figures import with_interval
 from ..schemas.judges import Calibration
-from ..tasks.judges.figures import with_interval
-from ..tasks.text import one_line
-from ..tasks.wording import count, some
 from .terminal import print_table, styled_verdict
 
 _DISAGREEMENTS_SHOWN = 20

@@ -15,8 +15,8 @@ def prefect_file(suite: str, candidate: str) -> str:
 
 def check_candidates(path: Path) -> None:
     """Refuse a deployment whose suite is here and lacks its candidate, which would else show only in the night."""
-    from ..tasks.readers.settings import read_mapping
-    from ..tasks.suites.loading import check_system_name
+    from ..lib.readers.settings import read_mapping
+    from ..lib.suites.loading import check_system_name
 
     for deployment in read_mapping(str(path), "a Prefect file")[0].get("deployments") or []:
         match deployment:

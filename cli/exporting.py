@@ -14,7 +14,7 @@ import click
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ..tasks.text import visible
+from ..lib.display.text import visible
 from .terminal import as_json, print_table
 
 _TABLE_ROWS = 1000

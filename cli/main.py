@@ -12,8 +12,8 @@ from typing import Any
 
 import click
 
+from ..lib.display.text import visible
 from ..schemas.errors import PasslineError
-from ..tasks.text import visible
 from . import commands
 
 _NO_VERDICT = 4

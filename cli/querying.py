@@ -11,10 +11,10 @@ import click
 import duckdb
 import pyarrow as pa
 
+from ..lib.display.text import visible
 from ..schemas.errors import InputError, PasslineError, StoreError
 from ..store.analysts import connect, describe_views
 from ..store.catalog import views_named_in
-from ..tasks.text import visible
 from .exporting import WRITERS, show_table
 from .terminal import print_table
 

@@ -19,9 +19,9 @@ from prefect.exceptions import ObjectAlreadyExists
 from prefect.settings import PREFECT_API_URL, get_current_settings, temporary_settings
 from prefect.workers.process import ProcessWorker
 
+from ..lib.readers.files import without_credentials
 from ..schemas.errors import InputError, PasslineError
 from ..store.store import Store
-from ..tasks.readers.files import without_credentials
 from .triggering import server_client
 
 POOL = "passline"

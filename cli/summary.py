@@ -2,12 +2,12 @@
 
 import click
 
+from ..lib.display.text import one_line
+from ..lib.display.wording import count, fraction, some
+from ..lib.gates.verdicts import subject_of
+from ..lib.judges.figures import judge_rows
+from ..lib.reports.figures import change, check_result, interval
 from ..schemas.results import CaseList, Comparison, ListedCase, RunSummary
-from ..tasks.judges.figures import judge_rows
-from ..tasks.publishing.figures import change, check_result, interval
-from ..tasks.text import one_line
-from ..tasks.verdicts import subject_of
-from ..tasks.wording import count, fraction, some
 from .terminal import print_json, print_table, styled_verdict
 
 _CASES_SHOWN = 10

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from ..tasks.text import one_line
+from ..lib.display.text import one_line
 
 _COLOURS = {"pass": "green", "fail": "red", "inconclusive": "yellow"}
 

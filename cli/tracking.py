@@ -21,8 +21,8 @@ def check_server() -> None:
     from prefect.client.orchestration import get_client
     from prefect.settings import get_current_settings
 
-    from ..tasks.progress import log
-    from ..tasks.readers.files import without_credentials
+    from ..lib.display.progress import log
+    from ..lib.readers.files import without_credentials
 
     if not (url := get_current_settings().api.url):
         log.info("Starting Prefect's temporary server. --untracked skips that.")

@@ -17,13 +17,13 @@ from prefect.client.schemas.sorting import FlowRunSort
 from prefect.events import Event, Resource
 from prefect.settings import get_current_settings
 
+from ..lib.display.progress import log
+from ..lib.readers.files import without_credentials
+from ..lib.suites.loading import check_system_name
 from ..schemas.errors import InputError, PasslineError
 from ..schemas.releases import REFUSED, RELEASE_FLOW, STATE_NAMES
 from ..schemas.values import EXIT_CODES
-from ..tasks.announcing.task import read_release
-from ..tasks.progress import log
-from ..tasks.readers.files import without_credentials
-from ..tasks.suites.loading import check_system_name
+from ..tasks.publishing.announcing import read_release
 
 _POLL_S = 1
 _SECONDS_TO_APPEAR = 120

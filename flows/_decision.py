@@ -1,5 +1,6 @@
 """The second half of every comparison: grade, confirm, compare, publish."""
 
+from ..lib.suites.loading import SuiteFile
 from ..schemas.errors import RunStopped
 from ..schemas.plans import GradedRun, Round, RunPlan
 from ..schemas.results import Comparison
@@ -8,12 +9,11 @@ from ..store.store import Store
 from ..tasks.calling.task import call_again, plan_again
 from ..tasks.comparing.task import compare_runs, find_suspects
 from ..tasks.publishing.task import publish
-from ..tasks.suites.loading import SuiteFile
-from ..tasks.trends.task import update_trends
+from ..tasks.publishing.trends import update_trends
 from ._judging import grade_runs
 
 
-def decide(
+def reach_verdict(
     store: Store,
     file: SuiteFile,
     candidate: RunPlan,

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from ..lib.datasets.arguments import read_argument
+from ..lib.datasets.deriving import add_cases
+from ..lib.datasets.names import check_names
+from ..lib.datasets.versions import push_dataset
 from ..schemas.sources import DatasetSource
 from ..store.store import Store
-from ..tasks.ingest.arguments import read_argument
-from ..tasks.ingest.deriving import add_cases
-from ..tasks.ingest.names import check_names
-from ..tasks.ingest.versions import push_dataset
 from ..tasks.privacy.drafts import reviewed_cases
 
 

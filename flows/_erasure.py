@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
+from ..lib.datasets.deriving import supersede
+from ..lib.trends.pruning import prune_indexes
 from ..schemas.privacy import Erasure
 from ..store.store import Store
-from ..tasks.ingest.deriving import supersede
 from ..tasks.privacy.erasure import erase_events
 from ..tasks.privacy.versions import find_reached, remove_version
-from ..tasks.trends.pruning import prune_indexes
 
 
 def erase(user_id: str, *, store: str | Path | None = None, datasets: bool = False, dry_run: bool = False) -> Erasure:

@@ -6,6 +6,8 @@ from typing import Annotated, get_args
 from prefect import flow
 from pydantic import AfterValidator, Field
 
+from ..lib.readers.settings import validated
+from ..lib.suites.loading import load_suite
 from ..schemas.audits import CorruptionKind, GraderAudit
 from ..schemas.errors import InputError, suggest
 from ..schemas.plans import DEFAULT_SPLITS, Request, RunPlan, Selection
@@ -14,10 +16,8 @@ from ..schemas.values import Settings, Split
 from ..store.runs import find_plan, load_finished, save_plan
 from ..store.store import Store
 from ..tasks.calling.task import Job, call_system, new_run_id, plan_runs
+from ..tasks.fetching.task import fetch_dataset
 from ..tasks.grading.task import corrupt_outputs, grade_examples, grade_run, grader_version, without_judges
-from ..tasks.ingest.task import fetch_dataset
-from ..tasks.readers.settings import validated
-from ..tasks.suites.loading import load_suite
 
 
 def _check_kind(ignored: str) -> str:

@@ -4,12 +4,12 @@ from pathlib import Path
 
 from prefect import flow
 
+from ..lib.statistics.judges import contrast
+from ..lib.suites.loading import load_suite
 from ..schemas.errors import InputError
 from ..schemas.judges import Calibration
 from ..store.store import Store
 from ..tasks.judging.task import calibrate_judge, choose_judge
-from ..tasks.statistics.judges import contrast
-from ..tasks.suites.loading import load_suite
 
 
 @flow(name="passline-calibrate", persist_result=False)

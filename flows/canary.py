@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
+from ..lib.monitoring.plans import EXAMPLE, EXAMPLE_EVENTS, read_canary_plan
 from ..schemas.canaries import CanaryDecision
 from ..store.store import Store
-from ..tasks.monitoring.plans import EXAMPLE, EXAMPLE_EVENTS, load_plan
-from ..tasks.monitoring.task import announce_canary, check_ingest, decide_canary, register_plan
+from ..tasks.production.canaries import announce_canary, check_ingest, decide_canary, register_plan
 from ._states import deciding_flow
 from .traffic import ingest_traffic
 
@@ -22,7 +22,7 @@ def check_canary(
 
     `policy` is the privacy policy for that ingest.
     """
-    terms, opened = load_plan(plan), Store(store)
+    terms, opened = read_canary_plan(plan), Store(store)
     register_plan(opened, terms)
     if events := events or (EXAMPLE_EVENTS if str(plan) == EXAMPLE else None):
         check_ingest(ingest_traffic.fn(events, store=store, policy=policy))

@@ -6,6 +6,9 @@ from typing import Annotated
 from prefect import flow
 from pydantic import Field
 
+from ..lib.display.progress import log
+from ..lib.readers.settings import validated
+from ..lib.suites.loading import SuiteFile, load_suite
 from ..schemas.errors import RunStopped, StoreError
 from ..schemas.plans import DEFAULT_SPLITS, PROMOTED, Request, RunPlan, Selection
 from ..schemas.releases import RELEASE_FLOW, REPEATED
@@ -15,15 +18,12 @@ from ..schemas.values import Settings, Split
 from ..store.releases import claim_release
 from ..store.runs import find_plan, load_plan, save_plan
 from ..store.store import Store
-from ..tasks.announcing.task import announce, read_release
 from ..tasks.calling.task import Job, call_system, check_dask, new_run_id, plan_runs, preview, release_id
+from ..tasks.fetching.task import fetch_dataset
 from ..tasks.grading.task import grader_version
-from ..tasks.ingest.task import fetch_dataset
-from ..tasks.progress import log
+from ..tasks.publishing.announcing import announce, read_release
 from ..tasks.publishing.task import prepare_out
-from ..tasks.readers.settings import validated
-from ..tasks.suites.loading import SuiteFile, load_suite
-from ._decision import decide
+from ._decision import reach_verdict
 from ._states import deciding_flow, own_flow_run
 
 
@@ -191,7 +191,7 @@ def _finish(
         call_system(store, file, candidate, dask)
         if baseline:
             call_system(store, file, baseline, dask)
-        return decide(
+        return reach_verdict(
             store, file, candidate, baseline, candidate.dataset_version, out, candidate.request.reveal, may_call=True
         )
     except (RunStopped, StoreError) as error:

@@ -4,16 +4,16 @@ from pathlib import Path
 
 from prefect import flow
 
+from ..lib.suites.loading import load_suite
 from ..schemas.results import Comparison, RunSummary
 from ..store.runs import load_finished
 from ..store.store import Store
-from ..tasks.announcing.task import announce
 from ..tasks.comparing.task import summarize_run
-from ..tasks.ingest.task import fetch_dataset
+from ..tasks.fetching.task import fetch_dataset
+from ..tasks.publishing.announcing import announce
 from ..tasks.publishing.task import prepare_out
-from ..tasks.suites.loading import load_suite
-from ..tasks.trends.task import record_scores
-from ._decision import decide
+from ..tasks.publishing.trends import record_scores
+from ._decision import reach_verdict
 from ._judging import grade_runs
 from ._states import deciding_flow
 
@@ -44,4 +44,4 @@ def compare(
     baseline = load_finished(opened, baseline_run_id, file.suite.name)
     candidate = load_finished(opened, candidate_run_id, file.suite.name)
     dataset_version = fetch_dataset(opened, file.suite.dataset)
-    return decide(opened, file, candidate, baseline, dataset_version, folder, reveal, may_call=False)
+    return reach_verdict(opened, file, candidate, baseline, dataset_version, folder, reveal, may_call=False)

@@ -4,12 +4,12 @@ from pathlib import Path
 
 from prefect import flow
 
+from ..lib.redaction.policy import load_policy
+from ..lib.trends.pruning import prune_indexes
 from ..schemas.errors import InputError
 from ..schemas.privacy import Removal
 from ..store.store import Store
 from ..tasks.privacy.task import apply_retention
-from ..tasks.redaction.policy import load_policy
-from ..tasks.trends.pruning import prune_indexes
 
 
 @flow(name="passline-retention", persist_result=False)

@@ -7,13 +7,13 @@ from pathlib import Path
 import pyarrow as pa
 from prefect import flow
 
+from ..lib.checks.grader import Grader
+from ..lib.monitoring.samples import Draw, graded_sample, usable_checks
+from ..lib.suites.loading import load_suite
 from ..schemas.monitoring import GradedSample
 from ..store.store import Store
 from ..store.workspace import Workspace
-from ..tasks.grading.grader import Grader
 from ..tasks.judging.asking import ask
-from ..tasks.monitoring.samples import Draw, graded_sample, usable_checks
-from ..tasks.suites.loading import load_suite
 
 
 @flow(name="passline-grade-traffic", persist_result=False)

@@ -4,10 +4,10 @@ from pathlib import Path
 
 from prefect import flow
 
+from ..lib.redaction.policy import load_policy
 from ..schemas.ingests import Ingest
 from ..store.store import Store
-from ..tasks.redaction.policy import load_policy
-from ..tasks.traffic.task import ingest_events
+from ..tasks.production.ingesting import ingest_events
 
 
 @flow(name="passline-ingest-traffic", persist_result=False)

@@ -1,1 +1,1 @@
-"""The steps of the pipeline, and what several of them share. Private: any name here may change."""
+"""The steps of the pipeline. Private: any name here may change."""

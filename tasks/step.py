@@ -11,7 +11,7 @@ from prefect.cache_policies import NO_CACHE
 from prefect.context import FlowRunContext
 from prefect.logging.handlers import APILogHandler
 
-from .progress import log
+from ..lib.display.progress import log
 
 P = ParamSpec("P")
 R = TypeVar("R")

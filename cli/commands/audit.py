@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ...tasks.text import one_line
+from ...lib.display.text import one_line
 from ..options import json_option, limit_option, split_option, store_option, untracked_option
 from ..terminal import print_json, print_table, styled_verdict
 from ..tracking import run_flow
@@ -39,7 +39,7 @@ def audit(ignore: tuple[str, ...], untracked: bool, as_json: bool, **options: An
 
 
 def _print(result: "GraderAudit") -> None:
-    from ...tasks.wording import count, fraction
+    from ...lib.display.wording import count, fraction
 
     click.echo(
         f"Run {result.run_id}: {fraction(result.passing, result.cases)} cases have a passing output, "

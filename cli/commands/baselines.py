@@ -2,7 +2,7 @@
 
 import click
 
-from ...tasks.text import one_line
+from ...lib.display.text import one_line
 from ..options import json_option, store_option
 from ..terminal import print_json, print_table
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ...tasks.text import one_line
+from ...lib.display.text import one_line
 from ..options import json_option, store_option, untracked_option
 from ..terminal import print_json, print_sections, styled_verdict
 from ..tracking import run_flow
@@ -38,8 +38,8 @@ def canary(plan: str, events: str | None, store: str | None, untracked: bool, as
 
 
 def _print(look: "CanaryDecision") -> None:
+    from ...lib.monitoring.reports import canary_sections, headline
     from ...schemas.canaries import VERDICTS
-    from ...tasks.monitoring.reports import canary_sections, headline
 
     print_sections(canary_sections(look))
     for gate in look.gates:

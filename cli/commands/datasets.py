@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ...tasks.text import one_line
+from ...lib.display.text import one_line
 from ..options import column_option, json_option, reveal_option, store_option
 from ..terminal import print_json, print_table, styled_verdict
 
@@ -61,9 +61,9 @@ def push(given: str, name: str | None, tags: tuple[str, ...], store: str | None,
     \b
     Example: passline dataset push cases.csv --name refund --tag v2
     """
+    from ...lib.datasets.arguments import read_argument
+    from ...lib.datasets.versions import push_dataset
     from ...store.store import Store
-    from ...tasks.ingest.arguments import read_argument
-    from ...tasks.ingest.versions import push_dataset
 
     argument = read_argument(given, **reading)
     pushed = push_dataset(Store(store), argument.source, name or argument.name, list(tags))
@@ -84,8 +84,8 @@ def list_(name: str | None, store: str | None, as_json: bool) -> None:
     \b
     Example: passline dataset list refund
     """
+    from ...lib.datasets.names import list_versions
     from ...store.store import Store
-    from ...tasks.ingest.names import list_versions
 
     opened = Store(store)
     versions = list_versions(opened, name)
@@ -121,9 +121,9 @@ def diff(old: str, new: str, reveal: bool, store: str | None, as_json: bool, **r
     \b
     Example: passline dataset diff refund@v1 cases.csv
     """
+    from ...lib.datasets.arguments import read_argument, revealing_suite
+    from ...lib.datasets.differences import diff_datasets
     from ...store.store import Store
-    from ...tasks.ingest.arguments import read_argument, revealing_suite
-    from ...tasks.ingest.differences import diff_datasets
 
     before, after = read_argument(old, **reading), read_argument(new, **reading)
     found = diff_datasets(Store(store), before.source, after.source, revealing_suite(after, before) if reveal else None)
@@ -148,9 +148,9 @@ def check(given: str, reveal: bool, store: str | None, as_json: bool, **reading:
     \b
     Example: passline dataset check suite.yaml
     """
+    from ...lib.datasets.arguments import read_argument, revealing_suite
+    from ...lib.datasets.inspection import check_dataset
     from ...store.store import Store
-    from ...tasks.ingest.arguments import read_argument, revealing_suite
-    from ...tasks.ingest.inspection import check_dataset
 
     argument = read_argument(given, **reading)
     report = check_dataset(Store(store), argument.source, revealing_suite(argument) if reveal else None)
@@ -169,7 +169,7 @@ def check(given: str, reveal: bool, store: str | None, as_json: bool, **reading:
 
 
 def _cases(number: int) -> str:
-    from ...tasks.wording import count
+    from ...lib.display.wording import count
 
     return count(number, "case")
 

@@ -119,8 +119,8 @@ def compare(untracked: bool, as_json: bool, **options: Any) -> int:
 def _print_dry_run(planned: "DryRun") -> None:
     import json
 
-    from ...tasks.text import one_line, visible
-    from ...tasks.wording import count
+    from ...lib.display.text import one_line, visible
+    from ...lib.display.wording import count
 
     for side, calls in (("Candidate", planned.candidate), ("Baseline", planned.baseline)):
         if calls is None:

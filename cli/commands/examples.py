@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ...lib.display.text import one_line
 from ...schemas.errors import InputError, PasslineError
-from ...tasks.text import one_line
 from ..deployments import prefect_file
 from ..options import json_option, store_option, untracked_option
 from ..terminal import print_json, styled_verdict
@@ -57,10 +57,10 @@ def demo(store: str | None, untracked: bool, as_json: bool) -> None:
 
 
 def _print_briefly(comparison: "Comparison", store: str | None) -> None:
+    from ...lib.display.wording import count, fraction
+    from ...lib.gates.verdicts import subject_of
+    from ...lib.reports.reports import diagnose
     from ...store.store import Store
-    from ...tasks.publishing.reports import diagnose
-    from ...tasks.verdicts import subject_of
-    from ...tasks.wording import count, fraction
 
     now, before = comparison.candidate, comparison.baseline
     assert before

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from ...tasks.text import one_line, visible
+from ...lib.display.text import one_line, visible
 from ..options import json_option, reveal_option, store_option
 from ..terminal import print_json, print_table, styled_verdict
 
@@ -91,7 +91,7 @@ def show(id: str, case_id: str | None, reveal: bool, store: str | None, as_json:
 
 
 def _print_run(run: dict[str, Any]) -> None:
-    from ...tasks.wording import fraction
+    from ...lib.display.wording import fraction
 
     nested = ("checks", "statuses", "comparisons")
     print_table(

@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
+from ...lib.display.text import one_line
 from ...schemas.errors import InputError
-from ...tasks.text import one_line
 from ..options import json_option, store_option, untracked_option
 from ..terminal import print_json
 from ..tracking import run_flow
@@ -75,9 +75,9 @@ def export(out: str, store: str | None, as_json: bool, **options: Any) -> None:
     \b
     Example: passline review export RUN_ID --out review.csv --blind
     """
+    from ...lib.display.wording import count
     from ...store.store import Store
     from ...tasks.judging.review_export import export_review
-    from ...tasks.wording import count
     from ..exporting import write_csv
 
     path, opened = Path(out), Store(store)
@@ -112,9 +112,9 @@ def import_(file: str, reviewer: str | None, store: str | None, as_json: bool) -
     \b
     Example: passline review import review.csv --reviewer support-team
     """
+    from ...lib.display.wording import count, some
     from ...store.store import Store
     from ...tasks.judging.review_import import import_review
-    from ...tasks.wording import count, some
 
     result = import_review(Store(store), file, reviewer)
     if as_json:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ...tasks.text import one_line
+from ...lib.display.text import one_line
 from ..options import json_option, policy_option, store_option, untracked_option
 from ..terminal import print_json
 from ..tracking import run_flow
@@ -40,7 +40,7 @@ def retention(untracked: bool, as_json: bool, **options: Any) -> None:
 
 
 def _print_removal(removal: "Removal") -> None:
-    from ...tasks.wording import count, some
+    from ...lib.display.wording import count, some
 
     verb = "Would remove" if removal.dry_run else "Removed"
     for what, names in (
@@ -81,7 +81,7 @@ def erase(user: str, as_json: bool, **options: Any) -> int:
 
 
 def _print_erasure(erasure: "Erasure") -> None:
-    from ...tasks.wording import count, some
+    from ...lib.display.wording import count, some
 
     for table, rows in erasure.rows.items():
         click.echo(f"{'Would remove' if erasure.dry_run else 'Removed'} {count(rows, 'row')} of {table}")

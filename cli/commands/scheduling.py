@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
+from ...lib.display.text import visible
 from ...schemas.errors import InputError
-from ...tasks.text import visible
 from ..deployments import check_candidates
 from ..options import json_option, version_option
 from ..terminal import print_json

@@ -60,8 +60,8 @@ def sql(
 
 
 def _text(query: str | None, file: str | None) -> str:
+    from ...lib.readers.files import read_text
     from ...schemas.errors import InputError
-    from ...tasks.readers.files import read_text
 
     if query is not None:
         return query

@@ -6,9 +6,9 @@ from typing import Any
 
 from prefect.context import FlowRunContext
 
+from ...lib.display.progress import log
+from ...lib.systems.journal import Shard
 from ...schemas.errors import InputError, RunStopped
-from ..progress import log
-from ..systems.journal import Shard
 
 _LOCAL = {"n_workers": 2, "threads_per_worker": 2, "dashboard_address": None, "host": "127.0.0.1"}
 _WAIT_FOR_A_WORKER_S = 60

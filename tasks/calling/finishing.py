@@ -1,14 +1,14 @@
 """From a plan to a finished run: the calls, one file of outputs, and the marker."""
 
+from ...lib.datasets.selection import attach_planned
+from ...lib.suites.resolving import ResolvedSystem
+from ...lib.systems.journal import Shard, call_missing, journalled
+from ...lib.systems.recorded import attach_recording, recorded_outputs
 from ...schemas.plans import RunPlan
 from ...schemas.systems import RecordedSystem
 from ...store.runs import is_finished, mark_finished
 from ...store.store import Store
 from ...store.workspace import Workspace
-from ..selection import attach_planned
-from ..suites.resolving import ResolvedSystem
-from ..systems.journal import Shard, call_missing, journalled
-from ..systems.recorded import attach_recording, recorded_outputs
 
 
 def call_planned(store: Store, plan: RunPlan, system: ResolvedSystem, shard: Shard, spent_before: float = 0) -> None:

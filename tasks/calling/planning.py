@@ -4,6 +4,14 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from uuid import UUID, uuid4
 
+from ...lib.datasets.selection import attach_selected
+from ...lib.display.wording import count, some
+from ...lib.readers.files import fetched
+from ...lib.suites.loading import SuiteFile
+from ...lib.suites.resolving import ResolvedSystem, resolve_named
+from ...lib.systems.clients import open_client, sent_fields
+from ...lib.systems.recorded import attach_recording
+from ...lib.systems.secrets import Secrets
 from ...schemas.errors import InputError
 from ...schemas.plans import DEFAULT_SPLITS, PROMOTED, GradedRun, Request, Round, RunPlan, Selection
 from ...schemas.systems import RecordedSystem, Versions
@@ -12,14 +20,6 @@ from ...store.promotions import promoted_run
 from ...store.runs import load_finished
 from ...store.store import Store
 from ...store.workspace import Workspace
-from ..readers.files import fetched
-from ..selection import attach_selected
-from ..suites.loading import SuiteFile
-from ..suites.resolving import ResolvedSystem, resolve_named
-from ..systems.clients import open_client, sent_fields
-from ..systems.recorded import attach_recording
-from ..systems.secrets import Secrets
-from ..wording import count, some
 
 
 @dataclass(frozen=True)

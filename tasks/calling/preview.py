@@ -2,16 +2,16 @@
 
 from pydantic_core import to_json
 
+from ...lib.datasets.selection import attach_planned
+from ...lib.suites.placeholders import map_texts
+from ...lib.suites.resolving import ResolvedSystem
+from ...lib.systems.clients import open_client, sent_fields
+from ...lib.systems.secrets import Secrets
 from ...schemas.plans import RunPlan
 from ...schemas.results import PlannedCalls
 from ...schemas.systems import ModelSystem, RecordedSystem
 from ...store.store import Store
 from ...store.workspace import Workspace
-from ..selection import attach_planned
-from ..suites.placeholders import map_texts
-from ..suites.resolving import ResolvedSystem
-from ..systems.clients import open_client, sent_fields
-from ..systems.secrets import Secrets
 
 _BYTES_PER_TOKEN = 4
 _ASSUMED_OUTPUT_TOKENS = 256

@@ -1,5 +1,8 @@
 """The Prefect tasks of this step."""
 
+from ...lib.suites.loading import SuiteFile
+from ...lib.suites.resolving import ResolvedSystem
+from ...lib.systems.journal import WHOLE, Shard
 from ...schemas.errors import InputError
 from ...schemas.plans import PROMOTED, Request, RunPlan
 from ...schemas.results import PlannedCalls
@@ -8,9 +11,6 @@ from ...store.runs import find_plan, is_finished, load_finished
 from ...store.store import Store
 from ...store.workspace import Workspace
 from ..step import step
-from ..suites.loading import SuiteFile
-from ..suites.resolving import ResolvedSystem
-from ..systems.journal import WHOLE, Shard
 from .cluster import check_dask, run_shards
 from .finishing import call_planned, cost_of, finish, needs_calls
 from .planning import Job, new_run_id, plan_again, plan_run, promoted_baseline, release_id, system_of

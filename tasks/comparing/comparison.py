@@ -2,24 +2,24 @@
 
 from datetime import UTC, datetime
 
+from ...lib.comparison.differences import observed_differences
+from ...lib.comparison.holdout import holdout_use
+from ...lib.comparison.listing import CHANGED_CHECKS, case_lists
+from ...lib.comparison.notes import notes_on
+from ...lib.comparison.summaries import summarize
+from ...lib.comparison.suspects import attach_trials, mark_fallen, open_round, settle
+from ...lib.comparison.tables import NO_CATEGORY, check_names, load_pair
+from ...lib.gates.cases import critical_gate, evidence_gate, regressions_gate
+from ...lib.gates.ceilings import ceiling_gate
+from ...lib.gates.judges import admission_gates, silent_gate
+from ...lib.gates.quality import every_case_gate, quality_gate
+from ...lib.gates.verdicts import worst
 from ...schemas.plans import GradedRun, Round
 from ...schemas.results import Comparison, ConfirmationSummary, GateResult, RunSummary
 from ...schemas.suite import Suite
 from ...schemas.tables.comparisons import CHANGES, CONFIRMATIONS, GATES
 from ...schemas.values import digest
 from ...store.workspace import Workspace
-from ..verdicts import worst
-from .differences import observed_differences
-from .gates.cases import critical_gate, evidence_gate, regressions_gate
-from .gates.ceilings import ceiling_gate
-from .gates.judges import admission_gates, silent_gate
-from .gates.quality import every_case_gate, quality_gate
-from .holdout import holdout_use
-from .listing import CHANGED_CHECKS, case_lists
-from .notes import notes_on
-from .summaries import summarize
-from .suspects import attach_trials, mark_fallen, open_round, settle
-from .tables import NO_CATEGORY, check_names, load_pair
 
 
 def compare_graded(

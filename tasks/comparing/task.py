@@ -1,5 +1,8 @@
 """The Prefect tasks of this step."""
 
+from ...lib.comparison.summaries import summarize
+from ...lib.comparison.suspects import open_round
+from ...lib.comparison.tables import load_candidate, load_pair
 from ...schemas.plans import GradedRun, Round
 from ...schemas.results import Comparison, RunSummary
 from ...schemas.suite import Suite
@@ -7,9 +10,6 @@ from ...store.store import Store
 from ...store.workspace import Workspace
 from ..step import step
 from .comparison import compare_graded
-from .summaries import summarize
-from .suspects import open_round
-from .tables import load_candidate, load_pair
 
 
 @step

@@ -6,6 +6,9 @@ from typing import Any
 
 import pyarrow as pa
 
+from ...lib.checks.corruptions import COLUMNS, corruptions
+from ...lib.checks.grader import Grader
+from ...lib.datasets.selection import attach_selected
 from ...schemas.audits import CorruptionResult, GraderAudit, MissedOutput, WrongExample
 from ...schemas.errors import InputError
 from ...schemas.examples import Example, FailingExample
@@ -16,9 +19,6 @@ from ...schemas.tables.runs import OUTPUTS
 from ...schemas.values import as_output
 from ...store.store import Store
 from ...store.workspace import Workspace
-from ..selection import attach_selected
-from .corruptions import COLUMNS, corruptions
-from .grader import Grader
 
 _MAX_CORRUPTED_OUTPUTS = 1000
 _MAX_LISTED = 3

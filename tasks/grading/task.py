@@ -3,6 +3,9 @@
 import json
 from datetime import UTC, datetime
 
+from ...lib.checks.grader import Grader
+from ...lib.display.progress import log
+from ...lib.judges.rehearsal import rehearse
 from ...schemas.audits import GraderAudit, WrongExample
 from ...schemas.plans import GradedRun, RunPlan, Selection
 from ...schemas.results import JudgeSummary
@@ -11,11 +14,8 @@ from ...schemas.tables.datasets import CASES
 from ...schemas.tables.judges import JUDGE_INPUTS
 from ...store.store import Store
 from ...store.workspace import Workspace
-from ..judges.rehearsal import rehearse
-from ..progress import log
 from ..step import step
 from .audit import audit, wrong_examples
-from .grader import Grader
 
 
 def grader_version(suite: Suite) -> str:

@@ -2,13 +2,13 @@
 
 from datetime import UTC, datetime
 
+from ...lib.judges.judge import Judge, judge_sql
+from ...lib.systems.journal import call_missing
+from ...lib.systems.recorded import attach_recording
 from ...schemas.systems import RecordedSystem
 from ...schemas.tables.judges import JUDGE_REPLIES, UNFINISHED_REPLIES
 from ...schemas.values import digest
 from ...store.workspace import Workspace, sql_text
-from ..judges.judge import Judge, judge_sql
-from ..systems.journal import call_missing
-from ..systems.recorded import attach_recording
 
 
 def ask(space: Workspace, judge: Judge, asked_for: str, system: str = "") -> None:

@@ -4,16 +4,16 @@ import time
 from datetime import UTC, datetime
 from typing import Any, get_args
 
+from ...lib.judges.judge import Judge
+from ...lib.judges.standing import admission
+from ...lib.judges.verdicts import make_verdicts
+from ...lib.statistics.intervals import rate
+from ...lib.statistics.judges import kappa
 from ...schemas.judges import Calibration, Disagreement, JudgeVerdict, Label, LengthBand, is_a_model
 from ...schemas.results import Rate
 from ...schemas.tables.judges import CALIBRATIONS
 from ...schemas.values import digest
 from ...store.workspace import Workspace
-from ..judges.judge import Judge
-from ..judges.standing import admission
-from ..judges.verdicts import make_verdicts
-from ..statistics.intervals import rate
-from ..statistics.judges import kappa
 from .asking import ask
 from .probes import run_probes
 

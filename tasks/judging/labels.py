@@ -5,6 +5,16 @@ from typing import Annotated, Any
 import pyarrow as pa
 from pydantic import BaseModel, BeforeValidator
 
+from ...lib.display.wording import count, some
+from ...lib.judges.judge import Judge
+from ...lib.judges.verdicts import attach_labels, make_inputs
+from ...lib.readers.cells import items_in
+from ...lib.readers.files import LocalFile, fetched
+from ...lib.readers.problems import converted
+from ...lib.readers.rows import read_rows
+from ...lib.readers.sheets import Cells
+from ...lib.readers.staging import refuse_duplicates, stage
+from ...lib.readers.workbooks import refuse_formatted
 from ...schemas.cases import Filled, Passage
 from ...schemas.errors import InputError
 from ...schemas.judges import Label
@@ -12,16 +22,6 @@ from ...schemas.tables.judges import JUDGE_INPUTS, JUDGE_REPLIES, REVIEW_ITEMS
 from ...schemas.tables.table import TEXT, TEXTS
 from ...schemas.values import Text
 from ...store.workspace import Workspace
-from ..judges.judge import Judge
-from ..judges.verdicts import attach_labels, make_inputs
-from ..readers.cells import items_in
-from ..readers.files import LocalFile, fetched
-from ..readers.problems import converted
-from ..readers.rows import read_rows
-from ..readers.sheets import Cells
-from ..readers.staging import refuse_duplicates, stage
-from ..readers.workbooks import refuse_formatted
-from ..wording import count, some
 
 _STAGED = pa.schema(
     [(name, TEXT) for name in ("case_id", "question", "answer", "label", "labelled_by")]

@@ -1,10 +1,10 @@
 """Dressing up wrong answers that a judge has rejected, to see whether it then accepts them."""
 
+from ...lib.judges.judge import Judge
+from ...lib.judges.verdicts import make_verdicts
+from ...lib.statistics.intervals import rate
 from ...schemas.results import Rate
 from ...store.workspace import Workspace
-from ..judges.judge import Judge
-from ..judges.verdicts import make_verdicts
-from ..statistics.intervals import rate
 from .asking import ask
 
 _MAX_ANSWERS = 50

@@ -4,6 +4,8 @@ from collections import Counter
 
 import pyarrow as pa
 
+from ...lib.judges.verdicts import make_settled, make_verdicts
+from ...lib.matching.macros import define_matching
 from ...schemas.errors import InputError
 from ...schemas.judges import ReviewExport
 from ...schemas.results import Comparison
@@ -15,8 +17,6 @@ from ...store.holdout import record_reveal
 from ...store.runs import load_finished
 from ...store.store import Store
 from ...store.workspace import Workspace
-from ..judges.verdicts import make_settled, make_verdicts
-from ..matching.macros import define_matching
 
 # The draw runs over every answer, and ends where it has taken enough that were picked for no other reason.
 # Undecided answers and regressions that it takes on the way belong to the sample, or it would flatter the judge.

@@ -8,6 +8,10 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from ...lib.judges.verdicts import attach_labels
+from ...lib.readers.files import fetched
+from ...lib.readers.problems import converted
+from ...lib.readers.rows import read_rows
 from ...schemas.cases import Filled
 from ...schemas.errors import InputError
 from ...schemas.judges import ReviewedItem, ReviewImport, is_a_model
@@ -15,10 +19,6 @@ from ...schemas.tables.judges import REVIEW_ITEMS, REVIEWS
 from ...schemas.values import Text, digest
 from ...store.store import Store
 from ...store.workspace import Workspace
-from ..judges.verdicts import attach_labels
-from ..readers.files import fetched
-from ..readers.problems import converted
-from ..readers.rows import read_rows
 from .labels import TypedLabel
 
 Row = dict[str, Any]

@@ -1,14 +1,14 @@
 """What a judge did on one run."""
 
+from ...lib.judges.judge import Judge
+from ...lib.judges.standing import latest_calibration, standing_of
+from ...lib.judges.verdicts import make_settled, make_verdicts
+from ...lib.statistics.intervals import effective_size, rate
+from ...lib.statistics.judges import corrected_rate
 from ...schemas.judges import is_a_model
 from ...schemas.results import JudgeSummary
 from ...schemas.values import digest
 from ...store.workspace import Workspace
-from ..judges.judge import Judge
-from ..judges.standing import latest_calibration, standing_of
-from ..judges.verdicts import make_settled, make_verdicts
-from ..statistics.intervals import effective_size, rate
-from ..statistics.judges import corrected_rate
 
 
 def summarize_judge(space: Workspace, judge: Judge, run_id: str) -> JudgeSummary:

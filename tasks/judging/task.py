@@ -1,5 +1,8 @@
 """The Prefect tasks of this step."""
 
+from ...lib.display.progress import log
+from ...lib.judges.judge import judges_of
+from ...lib.matching.macros import define_matching
 from ...schemas.errors import InputError, RunStopped, suggest
 from ...schemas.judges import Calibration
 from ...schemas.plans import GradedRun
@@ -9,9 +12,6 @@ from ...schemas.tables.datasets import CASES
 from ...schemas.tables.judges import JUDGE_INPUTS
 from ...store.store import Store
 from ...store.workspace import Workspace
-from ..judges.judge import judges_of
-from ..matching.macros import define_matching
-from ..progress import log
 from ..step import step
 from .asking import ask
 from .calibrating import measure, record

@@ -3,6 +3,10 @@
 from datetime import UTC, datetime
 from typing import Any
 
+from ...lib.readers.files import fetched
+from ...lib.readers.problems import converted
+from ...lib.readers.rows import read_rows
+from ...lib.redaction.redactor import Redactor
 from ...schemas.errors import InputError
 from ...schemas.privacy import Draft, Policy
 from ...schemas.tables.traffic import DRAFTS
@@ -11,10 +15,6 @@ from ...store.store import Store
 from ...store.traffic import attach_events, attach_keys, attach_text
 from ...store.traffic_log import MACROS, case_id_of, id_hash
 from ...store.workspace import Workspace
-from ..readers.files import fetched
-from ..readers.problems import converted
-from ..readers.rows import read_rows
-from ..redaction.redactor import Redactor
 
 _EXPECTATIONS = ("expected", "answers", "required_facts", "forbidden_claims", "relevant_ids", "allowed_ids")
 _ORIGIN = ("event", "app_version", "prompt_version", "model", "index_version")

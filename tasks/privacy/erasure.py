@@ -6,6 +6,8 @@ from uuid import uuid4
 
 import pyarrow as pa
 
+from ...lib.display.wording import count
+from ...lib.redaction.policy import KEY_VARIABLE, UserKey
 from ...schemas.errors import InputError, StoreError
 from ...schemas.privacy import Erasure
 from ...schemas.tables.table import Table
@@ -14,8 +16,6 @@ from ...store.store import Store
 from ...store.traffic import ingests
 from ...store.traffic_log import MACROS, commit, new_ingest_id, next_number, private_tables
 from ...store.workspace import Workspace
-from ..redaction.policy import KEY_VARIABLE, UserKey
-from ..wording import count
 from .removing import remove_rows
 
 _TRIES = 50

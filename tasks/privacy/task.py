@@ -1,10 +1,10 @@
 """The Prefect tasks of this step. Erasure is none, so that a user's id cannot reach Prefect."""
 
+from ...lib.display.progress import log
+from ...lib.display.wording import count
 from ...schemas.privacy import Policy, Removal
 from ...store.store import Store
-from ..progress import log
 from ..step import step
-from ..wording import count
 from .retention import remove_expired
 
 

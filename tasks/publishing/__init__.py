@@ -1,1 +1,1 @@
-"""From a comparison to its reports."""
+"""From a comparison to its reports, its trend and its event."""

@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
+from ...lib.redaction.redactor import Redactor
+from ...lib.reports.redacting import redacted_comparison
+from ...lib.reports.reports import render_reports
 from ...schemas.errors import InputError, PasslineError
 from ...schemas.privacy import Redaction
 from ...schemas.results import Comparison
 from ...store.comparisons import mark_compared, report_key, stored_time
 from ...store.store import Store
-from ..redaction.redactor import Redactor
 from ..step import step
-from .redacting import redacted_comparison
-from .reports import render_reports
 
 
 def prepare_out(out: str | Path | None) -> str | None:

@@ -5,9 +5,9 @@ import json
 import pytest
 from aiohttp import web
 from passline.flows import InputError
-from passline.tasks.systems.openai import read_completion
-from passline.tasks.systems.replies import Reach
-from passline.tasks.systems.transport import error_reply
+from passline.lib.systems.openai import read_completion
+from passline.lib.systems.replies import Reach
+from passline.lib.systems.transport import error_reply
 
 from support.endpoint import completion
 from support.project import yes_cases

@@ -1,9 +1,9 @@
 import csv
 import json
 
+from passline.lib.datasets.versions import store_dataset
 from passline.schemas.sources import DatasetSource
 from passline.store.store import Store
-from passline.tasks.ingest.versions import store_dataset
 
 from support.services import public_data
 

@@ -1,11 +1,11 @@
 import pytest
+from passline.lib.datasets.versions import attach_dataset
+from passline.lib.systems.recorded import attach_recording
 from passline.schemas.errors import InputError
 from passline.schemas.sources import DatasetSource
 from passline.schemas.systems import RecordedSystem
 from passline.store.store import Store
 from passline.store.workspace import Workspace
-from passline.tasks.ingest.versions import attach_dataset
-from passline.tasks.systems.recorded import attach_recording
 
 
 class Reader:

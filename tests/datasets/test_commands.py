@@ -1,13 +1,13 @@
 import json
 
 import pytest
+from passline.lib.datasets import lookalikes
+from passline.lib.datasets.differences import diff_datasets
+from passline.lib.datasets.inspection import check_dataset
+from passline.lib.datasets.names import find_version, list_versions
+from passline.lib.datasets.versions import push_dataset
 from passline.schemas.errors import InputError
 from passline.schemas.sources import DatasetSource
-from passline.tasks.ingest import lookalikes
-from passline.tasks.ingest.differences import diff_datasets
-from passline.tasks.ingest.inspection import check_dataset
-from passline.tasks.ingest.names import find_version, list_versions
-from passline.tasks.ingest.versions import push_dataset
 
 from support.project import yes_cases
 

@@ -5,11 +5,11 @@ from contextlib import suppress
 from datetime import date
 
 import pytest
+from passline.lib.datasets.canonical import stored_case
+from passline.lib.readers.files import LocalFile
+from passline.lib.readers.problems import converted
+from passline.lib.readers.rows import read_rows
 from passline.schemas.errors import InputError
-from passline.tasks.ingest.canonical import stored_case
-from passline.tasks.readers.files import LocalFile
-from passline.tasks.readers.problems import converted
-from passline.tasks.readers.rows import read_rows
 
 from support.formats import WRITERS, as_parquet, workbook
 

@@ -4,7 +4,7 @@ import random
 
 import pytest
 import pytrec_eval
-from passline.tasks.readers import trec
+from passline.lib.readers import trec
 
 MEASURES = {
     "recip_rank": {"type": "reciprocal_rank"},

@@ -4,8 +4,8 @@ import random
 import boto3
 import pytest
 from aiohttp import web
-from passline.tasks.ingest.canonical import stored_case
-from passline.tasks.ingest.versions import store_dataset
+from passline.lib.datasets.canonical import stored_case
+from passline.lib.datasets.versions import store_dataset
 
 from support.formats import WRITERS, as_csv, grid, workbook
 

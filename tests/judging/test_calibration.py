@@ -7,10 +7,10 @@ from runpy import run_path
 
 import pytest
 from passline.flows import InputError, calibrate
+from passline.lib.judges.judge import judges_of
+from passline.lib.judges.standing import latest_calibration, standing_of
+from passline.lib.suites.loading import load_suite
 from passline.store.store import Store
-from passline.tasks.judges.judge import judges_of
-from passline.tasks.judges.standing import latest_calibration, standing_of
-from passline.tasks.suites.loading import load_suite
 
 
 def is_admitted(store, judge):

@@ -4,14 +4,14 @@ import json
 import re
 
 import pyarrow as pa
+from passline.lib.checks.grader import Grader
+from passline.lib.datasets.canonical import stored_case
 from passline.schemas.suite import Suite
 from passline.schemas.tables.datasets import CASES
 from passline.schemas.tables.judges import JUDGE_REPLIES
 from passline.schemas.tables.runs import OUTPUTS
 from passline.store.store import Store
 from passline.store.workspace import Workspace
-from passline.tasks.grading.grader import Grader
-from passline.tasks.ingest.canonical import stored_case
 from passline.tasks.judging.asking import ask
 
 CONTEXT = [

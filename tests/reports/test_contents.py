@@ -5,11 +5,11 @@ import re
 from html import unescape
 
 import pytest
+from passline.lib.reports.marking import laid_out, marked
+from passline.lib.reports.reports import render_reports
 from passline.store import connect
 from passline.store.comparisons import find_comparison
 from passline.store.store import Store
-from passline.tasks.publishing.marking import laid_out, marked
-from passline.tasks.publishing.reports import render_reports
 
 from support.project import yes_cases
 

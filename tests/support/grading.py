@@ -4,13 +4,13 @@ import json
 import tempfile
 
 import pyarrow as pa
+from passline.lib.checks.grader import Grader
+from passline.lib.datasets.canonical import stored_case
 from passline.schemas.suite import Suite
 from passline.schemas.tables.datasets import CASES
 from passline.schemas.tables.runs import GRADES, OUTPUTS
 from passline.store.store import Store
 from passline.store.workspace import Workspace
-from passline.tasks.grading.grader import Grader
-from passline.tasks.ingest.canonical import stored_case
 
 
 def grade_all(checks, examples, **suite_keys):

@@ -6,8 +6,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from passline.flows import InputError, StoreError, ingest_traffic
+from passline.lib.traffic import storing
 from passline.store.store import Store
-from passline.tasks.traffic import storing
 
 NOON = datetime(2025, 12, 1, 12, tzinfo=UTC)
 

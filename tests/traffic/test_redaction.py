@@ -1,8 +1,8 @@
 import json
 
 import pytest
+from passline.lib.redaction.redactor import Redactor
 from passline.schemas.privacy import Redaction
-from passline.tasks.redaction.redactor import Redactor
 
 redactor = Redactor(Redaction(patterns={"order": r"ORD-\d+"}))
 

@@ -4,12 +4,12 @@ import pytest
 from passline.flows import InputError, StoreError, retention
 from passline.flows._drafts import accept_drafts
 from passline.flows._erasure import erase
+from passline.lib.traffic import storing
 from passline.schemas.privacy import Policy
 from passline.store.folder import Folder
 from passline.store.promotions import promote
 from passline.store.store import Store
 from passline.tasks.privacy.drafts import add_draft
-from passline.tasks.traffic import storing
 
 from support.project import yes_cases
 

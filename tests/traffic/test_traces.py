@@ -1,9 +1,9 @@
 import json
 
 from passline.flows import ingest_traffic
+from passline.lib.traffic.spans import spans_of
 from passline.schemas.tables.traffic import TRAFFIC_TEXT
 from passline.store.store import Store
-from passline.tasks.traffic.spans import spans_of
 
 START = 1764590400 * 10**9
 

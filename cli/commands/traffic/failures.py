@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ....tasks.text import one_line
+from ....lib.display.text import one_line
 from ...options import json_option, policy_option, store_option
 from ...terminal import print_json
 
@@ -24,9 +24,9 @@ def draft(event: str, reason: str, policy: str | None, store: str | None, as_jso
     \b
     Example: passline traffic draft evt-1042 --reason "Quoted last year's refund period"
     """
+    from ....lib.redaction.policy import load_policy
     from ....store.store import Store
     from ....tasks.privacy.drafts import add_draft
-    from ....tasks.redaction.policy import load_policy
 
     (print_json if as_json else _print_draft)(add_draft(Store(store), event, reason, load_policy(policy)))
 
@@ -76,7 +76,7 @@ def accept(reviews: str, dataset: str, as_json: bool, **options: Any) -> None:
     Example: passline traffic accept reviews.yaml --dataset refund@latest
     """
     from ....flows._drafts import accept_drafts
-    from ....tasks.wording import count
+    from ....lib.display.wording import count
 
     pushed = accept_drafts(reviews, dataset, **options)
     if as_json:

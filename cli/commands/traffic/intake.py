@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ....tasks.text import one_line
+from ....lib.display.text import one_line
 from ...options import column_option, json_option, policy_option, store_option, untracked_option, version_option
 from ...terminal import print_json
 from ...tracking import run_flow
@@ -39,7 +39,7 @@ def ingest(sources: tuple[str, ...], strict: bool, untracked: bool, as_json: boo
 
 
 def _print_ingest(report: "Ingest") -> None:
-    from ....tasks.wording import count
+    from ....lib.display.wording import count
 
     erased = f", {report.erased:,} of erased users" if report.erased else ""
     click.echo(

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ....tasks.text import one_line
+from ....lib.display.text import one_line
 from ...options import VERSION_PARTS, json_option, store_option, untracked_option
 from ...terminal import print_json, print_sections, print_table
 from ...tracking import run_flow
@@ -60,9 +60,9 @@ def report(
     \b
     Example: passline traffic report --since 2026-12-01 --by app
     """
+    from ....lib.monitoring.reports import NOT_CORRECTNESS, traffic_markdown, traffic_sections
+    from ....lib.monitoring.summaries import summarize
     from ....store.store import Store
-    from ....tasks.monitoring.reports import NOT_CORRECTNESS, traffic_markdown, traffic_sections
-    from ....tasks.monitoring.summaries import summarize
 
     result = summarize(Store(store), list(by or VERSION_PARTS), since, until)
     if out:
@@ -105,7 +105,7 @@ def grade(untracked: bool, as_json: bool, **options: Any) -> int:
 
 
 def _print_sample(result: "GradedSample") -> None:
-    from ....tasks.wording import count, fraction, percent
+    from ....lib.display.wording import count, fraction, percent
 
     click.echo(
         f"{result.with_text:,} of {count(result.events, 'event')} have kept text; {result.sampled:,} were graded.\n"

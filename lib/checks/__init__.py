@@ -1,0 +1,1 @@
+"""From outputs to grades, in SQL."""

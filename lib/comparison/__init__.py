@@ -1,0 +1,1 @@
+"""Two graded runs side by side: changes, figures, lists of cases and notes."""

@@ -1,0 +1,80 @@
+"""What a reader should know about a comparison, besides its gates."""
+
+from ...schemas.plans import GradedRun
+from ...schemas.results import Comparison
+from ...schemas.suite import Suite
+from ...store.workspace import Workspace
+from ..display.wording import count, some
+from ..statistics.confirmation import can_be_significant
+from .listing import first_ids
+
+# The labels that serve no other purpose, with the types of check that read each. An `sql` check may read any.
+_READERS = {
+    "required_facts": {"required_facts", "sql"},
+    "forbidden_claims": {"forbidden_claims", "sql"},
+    "allowed_ids": {"access", "citations", "sql"},
+}
+
+
+def notes_on(
+    space: Workspace, suite: Suite, comparison: Comparison, candidate: GradedRun, baseline: GradedRun | None
+) -> list[str]:
+    now, runs = comparison.candidate, [graded.run for graded in (candidate, baseline) if graded]
+    notes = [*candidate.run.request.notes, *(note for run in runs for note in run.notes)]
+    if now.partial:
+        notes.append(f"This is a partial run: --split or --limit left it {count(now.cases, 'case')}.")
+    if any(run.dataset_version != candidate.dataset_version for run in runs):
+        notes.append("The dataset has changed since a run was made. All outputs were graded on the current labels.")
+    if lacks := comparison.baseline_lacks.count:
+        ids = [case.id for case in comparison.baseline_lacks.cases]
+        notes.append(f"The baseline lacks {count(lacks, 'case')}" + (f": {some(ids, lacks)}." if ids else "."))
+    if left_out := space.value("SELECT count(*) FROM baseline_cases ANTI JOIN labels USING (case_id)"):
+        notes.append(f"The baseline's figures leave out {count(left_out, 'case')} that the candidate was not asked.")
+    if idle := [name for name, check in now.checks.items() if not check.total]:
+        notes.append(f"No case has the labels for these checks: {', '.join(idle)}.")
+    if 0 < now.unchecked < now.cases:
+        unchecked = "FROM candidate_cases JOIN labels USING (case_id) WHERE outcome = 'pass' AND NOT is_checked"
+        which = first_ids(space, unchecked, now.unchecked, comparison.revealed)
+        notes.append(f"{count(now.unchecked, 'case')} passed only because no check could decide them{which}.")
+    if unread := _unread_labels(space, suite):
+        notes.append(f"No check reads these labels, which the cases have: {', '.join(unread)}.")
+    for name, judge in now.judges.items():
+        if judge.advisory:
+            notes.append(f"The judge {name} is advisory, so its verdicts are shown and decide nothing.")
+        if failed := sum(graded.judges[name].failed_calls for graded in (candidate, baseline) if graded):
+            notes.append(
+                f"The judge {name} gave no reply on {count(failed, 'answer')}; passline resume {now.run_id} tries again."
+            )
+        if judge.uncertain + judge.unreadable > judge.settled:
+            notes.append(f"The judge {name} left answers undecided; passline review export {now.run_id} lists them.")
+    if holdout := comparison.holdout:
+        if holdout.cases and not comparison.revealed:
+            notes.append(f"The totals count {count(holdout.cases, 'held-out case')}, which only --reveal shows.")
+        notes.append(f"The held-out split has been used for {count(holdout.runs, 'run')}.")
+        if holdout.seen:
+            notes.append(
+                f"Held-out cases that have been seen, and should move to dev: {some(holdout.seen_ids, holdout.seen)}."
+            )
+    confirmation = comparison.confirmation
+    if comparison.regressions.count and not confirmation and now.settings["type"] not in ("recorded", "python"):
+        notes.append(
+            "If this system's answers vary, set gates.regressions.confirm: 10 to tell broken cases from flaky ones."
+        )
+    if baseline and confirmation and confirmation.baseline == "stored" and confirmation.asked:
+        thin = not can_be_significant(baseline.run.trials, confirmation.trials, confirmation.asked)
+        if thin:
+            notes.append(
+                f"The stored baseline has {count(baseline.run.trials, 'trial')} a case, too few to test a case on: "
+                "a suspect counts as regressed only if it fails every fresh trial, or if the totals dropped. "
+                "For a firmer baseline, run it with --trials 10."
+            )
+    return list(dict.fromkeys(notes))
+
+
+def _unread_labels(space: Workspace, suite: Suite) -> list[str]:
+    types = {check.type for check in suite.checks}
+    return [
+        label
+        for label, readers in _READERS.items()
+        if not types & readers and space.value(f"SELECT true FROM cases WHERE len({label}) > 0 LIMIT 1")
+    ]

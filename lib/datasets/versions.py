@@ -1,0 +1,74 @@
+"""Storing a dataset once, under a hash of its cases."""
+
+import hashlib
+from datetime import UTC, datetime
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from ...schemas.sources import DatasetSource
+from ...schemas.tables.datasets import CASES, DATASET_FILES, DATASETS
+from ...schemas.values import digest
+from ...store.store import Store
+from ...store.workspace import Workspace
+from ..readers.files import LocalFile, fetched
+from .names import LATEST, check_names, find_version, list_versions, record_push
+from .reading import stage_cases
+
+
+def store_dataset(store: Store, source: DatasetSource) -> str:
+    """Validate and store the source's cases, unless they are stored already. Returns their version."""
+    if source.stored:
+        return find_version(store, source.stored)
+    with fetched(source.path) as file:
+        file_hash = _file_hash(file, source)
+        for known in store.read_rows(DATASET_FILES, file_hash=file_hash):
+            if store.keys(DATASETS, dataset_version=known["dataset_version"]):
+                return known["dataset_version"]
+        version = _read_and_store(store, file, source)
+        # A file that was saved again meanwhile must not be remembered under its earlier bytes.
+        if file_hash == _file_hash(file, source):
+            store.write_rows(DATASET_FILES, [{"dataset_version": version}], file_hash=file_hash)
+        return version
+
+
+def push_dataset(store: Store, source: DatasetSource, name: str, tags: list[str]) -> dict[str, Any]:
+    """Store the cases under a name and move the tags to them. Returns the version's row of the list."""
+    check_names(name, tags)
+    version = store_dataset(store, source)
+    # Tagging an earlier version does not make it the latest.
+    is_retagging = (source.stored or "").startswith(f"{name}@")
+    record_push(store, name, version, tags if is_retagging else [*tags, LATEST])
+    return next(row for row in list_versions(store, name) if row["dataset_version"] == version)
+
+
+def attach_dataset(space: Workspace, view: str, source: DatasetSource) -> str:
+    """Make a view of the source's cases without storing them. Returns their version."""
+    if source.stored:
+        version = find_version(space.store, source.stored)
+        space.attach(view, CASES, dataset_version=version)
+        return version
+    with fetched(source.path) as file:
+        return stage_cases(space, view, file, source)[0]
+
+
+def _read_and_store(store: Store, file: LocalFile, source: DatasetSource) -> str:
+    with Workspace(store) as space:
+        version, count = stage_cases(space, "staged", file, source)
+        if not store.keys(DATASETS, dataset_version=version):
+            store.write(CASES, space.batches("FROM staged"), dataset_version=version)
+            marker = {"source": file.name, "cases": count, "stored_at": datetime.now(UTC)}
+            store.write_rows(DATASETS, [marker], dataset_version=version)
+    return version
+
+
+def _file_hash(file: LocalFile, source: DatasetSource) -> str:
+    return digest([file.content_hash(), file.ending, source.model_dump(exclude={"path"}), _reader_hash()], 32)
+
+
+@cache
+def _reader_hash() -> str:
+    """Changes with the code that reads cases, so that a mended reader gets to see every file again."""
+    root = Path(__file__).parents[2]
+    modules = [path for folder in ("lib/datasets", "lib/readers", "schemas") for path in (root / folder).glob("*.py")]
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(modules))).hexdigest()

@@ -1,0 +1,1 @@
+"""Text, figures and progress, as people see them."""

@@ -1,0 +1,105 @@
+"""The gates on the pass rate and on a check's mean: a floor, and a largest drop."""
+
+from ...schemas.gates import QualityGate
+from ...schemas.results import GateResult, RunSummary
+from ...store.workspace import Workspace
+from ..comparison.differences import paired_sums
+from ..display.wording import count, fraction, percent, points
+from ..statistics.intervals import PairedSums
+from ..statistics.margins import cases_to_settle, drop_verdict
+from .verdicts import ROUNDING, Finding, gate_from
+
+
+def every_case_gate(candidate: RunSummary) -> GateResult:
+    passed = f"{fraction(candidate.passed, candidate.cases)} of cases pass"
+    if candidate.passed == candidate.cases:
+        return GateResult(name="pass_rate", verdict="pass", reason=passed)
+    reason = f"{passed}; with no baseline and no pass_rate.min, every case must"
+    return GateResult(name="pass_rate", verdict="fail" if candidate.failed else "inconclusive", reason=reason)
+
+
+def quality_gate(space: Workspace, check: str | None, gate: QualityGate, has_baseline: bool) -> GateResult:
+    """`check` is None for the pass rate."""
+    findings: list[Finding] = []
+    if gate.min is not None:
+        findings += _floors(space, check, gate.min, bool(gate.by))
+    if gate.max_drop is not None:
+        no_baseline: list[Finding] = [("inconclusive", "max_drop needs a baseline")]
+        findings += _drops(space, check, gate.max_drop, bool(gate.by)) if has_baseline else no_baseline
+        # A case that fails one trial of ten counts like one that fails them all, so the trials are held to it too.
+        if check is None and space.value("SELECT bool_or(trials > 1 AND trials = baseline_trials) FROM compared"):
+            for verdict, reason in _drops(space, None, gate.max_drop, bool(gate.by), by_trial=True):
+                findings.append((verdict, f"by trial, {reason}"))
+    return gate_from(f"checks.{check}" if check else "pass_rate", findings)
+
+
+def _within(category: str | None) -> str:
+    return "" if category is None else f"in {category}, "
+
+
+def _floors(space: Workspace, check: str | None, minimum: float, by_category: bool) -> list[Finding]:
+    scores = "SELECT category, CASE outcome WHEN 'pass' THEN 1 WHEN 'fail' THEN 0 END AS score FROM compared"
+    if check:
+        scores = """
+            SELECT category, score FROM candidate_grades JOIN labels USING (case_id)
+            WHERE check_name = $check AND outcome <> 'not_applicable'
+        """
+    slices = space.run(
+        f"""
+        SELECT category, coalesce(fsum(score), 0), count(*) - count(score), count(*) FROM ({scores})
+        GROUP BY ROLLUP (category) HAVING category IS NULL OR $by_category ORDER BY category NULLS FIRST
+        """,
+        check=check,
+        by_category=by_category,
+    )
+    findings: list[Finding] = []
+    for category, score, undecided, total in slices:
+        if not total:
+            return [("inconclusive", "the check applies to no case")]
+        figure = f"the mean is {score / total:.4g}" if check else f"{fraction(round(score), total)} of cases pass"
+        figure, limit = _within(category) + figure, f"{minimum:g}" if check else percent(minimum)
+        if score / total >= minimum - ROUNDING:
+            findings.append(("pass", f"{figure}, at least {limit}"))
+        elif (score + undecided) / total >= minimum - ROUNDING:
+            findings.append(("inconclusive", f"{figure}, and the {undecided:,} undecided could lift that to {limit}"))
+        else:
+            findings.append(("fail", f"{figure}, below {limit}"))
+    return findings
+
+
+def _drops(
+    space: Workspace, check: str | None, margin: float, by_category: bool, by_trial: bool = False
+) -> list[Finding]:
+    observed, worst, best = (
+        paired_sums(space, check, reading, by_category, by_trial) for reading in ("observed", "worst", "best")
+    )
+    if None not in observed:
+        return [("inconclusive", "the two runs share no case that this applies to")]
+    categories = sorted(observed.keys() | worst.keys(), key=lambda category: (category is not None, category))
+    slices = len(categories)
+    findings: list[Finding] = []
+    for category in categories:
+        if not (sums := observed.get(category)):
+            findings.append(("inconclusive", f"{_within(category)}the baseline lacks every case"))
+            continue
+        change, limit = _within(category) + _change(sums), f"the margin of {margin * 100:g}"
+        if category in worst and drop_verdict(worst[category], margin) == "pass":
+            findings.append(("pass", f"{change}, within {limit}"))
+        elif drop_verdict(best[category], margin, slices) == "fail":
+            findings.append(("fail", f"{change}, beyond {limit}"))
+        elif drop_verdict(sums, margin, slices) != "inconclusive":
+            findings.append(
+                ("inconclusive", f"{change}, but undecided cases or missing baseline results could change that")
+            )
+        else:
+            needed = cases_to_settle(sums, margin, slices)
+            advice = (
+                f"about {count(needed, 'case')} would settle it" if needed else "more cases are unlikely to settle it"
+            )
+            findings.append(("inconclusive", f"{change}, too uncertain for {limit}: {advice}"))
+    return findings
+
+
+def _change(sums: PairedSums) -> str:
+    low, high = sums.interval()
+    return f"{points(sums.mean)} points (95% interval {points(low)} to {points(high)}, {count(round(sums.m), 'case')})"

@@ -1,0 +1,164 @@
+"""A comparison's figures, worded once for every report."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from ...schemas.results import (
+    CategorySummary,
+    CheckSummary,
+    Comparison,
+    Difference,
+    Estimate,
+    ListedCase,
+    Rate,
+    RunSummary,
+)
+from ..display.wording import count, fraction, percent, points
+
+HEADLINES = {"pass": "May ship", "fail": "Blocked", "inconclusive": "Not enough evidence to ship"}
+
+
+class Row(NamedTuple):
+    label: str
+    cells: list[str]
+    """One for each of `sides`."""
+    intervals: Sequence[str] = ()
+
+
+def sides(comparison: Comparison) -> dict[str, RunSummary]:
+    both = {"baseline": comparison.baseline, "candidate": comparison.candidate}
+    return {side: run for side, run in both.items() if run}
+
+
+def version_changes(comparison: Comparison) -> list[tuple[str, str, str]]:
+    """Each part whose version differs, with the baseline's and the candidate's."""
+    if not comparison.baseline:
+        return []
+    before, now = comparison.baseline.versions, comparison.candidate.versions
+    pairs = [(part, before.get(part, "not given"), now.get(part, "not given")) for part in sorted(before | now)]
+    return [(part, old, new) for part, old, new in pairs if old != new]
+
+
+def share(rate: Rate) -> str:
+    return fraction(rate.count, rate.total)
+
+
+def interval(estimate: Estimate | CheckSummary) -> str:
+    low, high = estimate.low, estimate.high
+    return "" if low is None or high is None else f"{percent(low)} to {percent(high)}"
+
+
+def change(difference: Difference | None) -> str:
+    if not difference or difference.value is None or difference.low is None or difference.high is None:
+        return ""
+    return f"{points(difference.value)} ({points(difference.low)} to {points(difference.high)})"
+
+
+def check_result(check: CheckSummary | None) -> str:
+    if not check or not check.total or check.mean is None:
+        return "not applicable"
+    if check.scored:
+        return f"mean {check.mean:.4f} of {check.total:,}"
+    is_a_score = abs(check.mean - check.passed / check.total) > 1e-9
+    return fraction(check.passed, check.total) + (f", mean {check.mean:.4f}" if is_a_score else "")
+
+
+def check_detail(check: CheckSummary) -> str:
+    """The interval of the mean, and the outputs that count against it without having failed."""
+    others = {"skipped": check.skipped, "undecided": check.undecided}
+    is_a_score = check.scored and check.low is not None
+    bounds = f"{check.low:.3f} to {check.high:.3f}" if is_a_score else interval(check)
+    return ", ".join(filter(None, [bounds, *(f"{n:,} {name}" for name, n in others.items() if n)]))
+
+
+def failures_by_check(category: CategorySummary) -> str:
+    most_first = sorted(category.checks.items(), key=lambda item: -item[1].failed)
+    failures = [f"{name} {check.failed:,}" for name, check in most_first if check.failed]
+    return ", ".join(failures[:5]) + (f" and {count(len(failures) - 5, 'other check')}" if failures[5:] else "")
+
+
+def trials_passed(case: ListedCase) -> str:
+    parts = [f"passed {case.trials.passed}/{case.trials.total} trials"] if case.trials else []
+    if case.confirmation:
+        counts = ", ".join(f"{side} {own.passed}/{own.total}" for side, own in case.confirmation.items())
+        parts.append(f"when asked again: {counts}")
+    return "; ".join(parts)
+
+
+def sensitivity(comparison: Comparison) -> str:
+    """What drop the dataset is large enough to detect."""
+    if not comparison.differences or not (paired := comparison.differences.pass_rate).detectable_drop:
+        return ""
+    if paired.detectable_drop >= 1:
+        return f"With {count(paired.cases, 'paired case')}, the totals are too small to show a drop of any size."
+    return (
+        f"With {count(paired.cases, 'paired case')}, the totals would show a drop of about "
+        f"{paired.detectable_drop * 100:.1f} points four times out of five. A smaller one may go unseen."
+    )
+
+
+def confirmation(comparison: Comparison) -> str:
+    if not (asked := comparison.confirmation) or not asked.suspects:
+        return ""
+    text = (
+        f"{asked.asked:,} of {count(asked.suspects, 'suspect')} were asked again, {count(asked.trials, 'trial')} each, "
+        f"against a {asked.baseline} baseline. That took {count(asked.calls, 'call')}"
+    )
+    text += "" if asked.cost is None else f" and cost {_amount(asked.cost)}"
+    return f"{text}, which no rate here includes." + (" Taken together, they dropped." if asked.broad_drop else "")
+
+
+def abstention_rows(comparison: Comparison) -> list[Row]:
+    found = [run.abstentions for run in sides(comparison).values() if run.abstentions]
+    labels = {"right": "Right abstentions", "missed": "Missed abstentions", "needless": "Needless abstentions"}
+    return [_rate_row(label, [getattr(own, kind) for own in found]) for kind, label in labels.items() if found]
+
+
+def call_rows(comparison: Comparison) -> list[Row]:
+    runs = sides(comparison).values()
+    rows = [_rate_row("Calls that failed", [run.error_rate for run in runs])]
+    for status in sorted({status for run in runs for status in run.statuses} - {"ok"}):
+        rows.append(Row(f"Ended as {status}", [count(run.statuses.get(status, 0), "call") for run in runs]))
+    rows.append(_rate_row("Calls retried", [run.retry_rate for run in runs]))
+    for status in sorted({status for run in runs for status in run.retries}):
+        rows.append(Row(f"Retried after {status}", [count(run.retries.get(status, 0), "attempt") for run in runs]))
+    return rows
+
+
+def latency_rows(comparison: Comparison) -> list[Row]:
+    measured = [run.latency_ms for run in sides(comparison).values()]
+    return _known(
+        {f"Latency {name}": [getattr(own, name) for own in measured] for name in ("p50", "p95", "p99", "max")},
+        duration,
+    )
+
+
+def cost_rows(comparison: Comparison) -> list[Row]:
+    costs = [run.cost for run in sides(comparison).values()]
+    labels = {
+        "total": "Cost",
+        "per_completed_task": "Cost per completed task",
+        "input_tokens": "Input tokens",
+        "output_tokens": "Output tokens",
+    }
+    return _known({label: [getattr(cost, name) for cost in costs] for name, label in labels.items()}, _amount)
+
+
+def duration(ms: float) -> str:
+    return f"{ms:,.0f} ms" if ms >= 10 else f"{ms:.2g} ms"
+
+
+def _rate_row(label: str, rates: list[Rate]) -> Row:
+    return Row(label, [share(rate) for rate in rates], [interval(rate) for rate in rates])
+
+
+def _amount(value: float) -> str:
+    return f"{value:,.0f}" if value >= 1000 else f"{value:.4g}"
+
+
+def _known(figures: dict[str, list[float | None]], worded: Callable[[float], str]) -> list[Row]:
+    return [
+        Row(label, ["unknown" if value is None else worded(value) for value in values])
+        for label, values in figures.items()
+        if any(value is not None for value in values)
+    ]

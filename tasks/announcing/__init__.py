@@ -1,1 +1,0 @@
-"""Telling Prefect about a verdict, and hearing about a release."""

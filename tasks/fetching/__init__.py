@@ -1,0 +1,1 @@
+"""From a dataset's file to a stored version."""

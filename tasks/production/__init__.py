@@ -1,0 +1,1 @@
+"""Taking in production events, and deciding on canaries."""

@@ -1,0 +1,58 @@
+"""Telling Prefect about a verdict, and hearing about a release."""
+
+from prefect.context import FlowRunContext
+from prefect.events import emit_event
+from pydantic import ValidationError
+
+from ...lib.gates.verdicts import subject_of
+from ...lib.readers.problems import explain
+from ...schemas.errors import InputError
+from ...schemas.releases import REPEATED, STATE_NAMES, Ending, Release
+from ...schemas.results import Comparison
+from ...store.comparisons import report_key
+from ...store.store import Store
+from ..step import attach_report, step
+
+
+def read_release(event: str, payload: str) -> Release:
+    try:
+        return Release.model_validate_json(payload)
+    except ValidationError as error:
+        causes = "; ".join(map(explain, error.errors()))
+        example = '{"suite": "suite.yaml", "candidate": "next", "versions": {"model": "m-2"}}'
+        raise InputError(f"The payload of {event} is wrong: {causes}. Write one like {example}") from error
+
+
+def headline(comparison: Comparison) -> str:
+    """The verdict, and the gates that gave it."""
+    verdict = f"{comparison.verdict.upper()} {subject_of(comparison)}."
+    repeated = [note for note in comparison.notes if note == REPEATED]
+    gates = [
+        f"Gate {gate.name} ({gate.verdict}): {gate.reason}." for gate in comparison.gates if gate.verdict != "pass"
+    ]
+    return " ".join([verdict, *gates, *repeated, f"For the cases: passline show {comparison.comparison_id}"])
+
+
+@step
+def announce(store: Store, comparison: Comparison) -> Ending:
+    """Attach the report to the flow run, and emit the event that automations notify on."""
+    if report := store.backend.read(report_key(comparison, "report.md")):
+        attach_report(comparison.suite, report.decode(), f"Verdict: {comparison.verdict}")
+    context = FlowRunContext.get()
+    emit_event(
+        f"passline.verdict.{comparison.verdict}",
+        {"prefect.resource.id": f"passline.suite.{comparison.suite}", "prefect.resource.name": comparison.suite},
+        payload={
+            "verdict": comparison.verdict,
+            "message": headline(comparison),
+            "suite": comparison.suite,
+            "candidate": comparison.candidate.system,
+            "versions": comparison.candidate.versions,
+            "run_id": comparison.candidate.run_id,
+            "comparison_id": comparison.comparison_id,
+            "gates": [gate.name for gate in comparison.gates if gate.verdict != "pass"],
+            "report": comparison.report,
+            "flow_run_id": str(context.flow_run.id) if context and context.flow_run else None,
+        },
+    )
+    return Ending(STATE_NAMES[comparison.verdict], headline(comparison), failed=comparison.verdict != "pass")
