@@ -14,7 +14,7 @@ from ..schemas.errors import InputError, suggest
 from ..schemas.tables.table import Table
 from .catalog import View, all_views, tables_of, with_sources
 from .store import Store
-from .workspace import OFFLINE, lock_down, sql_text
+from .workspace import OFFLINE, lock_down, schema_option, sql_text, sql_type
 
 
 def connect(store: str | Path | None = None, views: Iterable[str] | None = None) -> duckdb.DuckDBPyConnection:
@@ -53,20 +53,17 @@ def views_script(store: Store) -> str:
     statements = ["SET TimeZone = 'UTC'"]
     if store.location.startswith("s3://"):
         statements.insert(0, "-- On S3, DuckDB first needs its httpfs extension and a secret.\nLOAD httpfs")
-    with duckdb.connect(config=OFFLINE) as db:
-        for table in tables_of(all_views().values()):
-            if store.keys(table):
-                folder = glob.escape(store.url(table.prefix))
-                pattern = sql_text("/".join([folder, *(f"{name}=*" for name in table.partitions), "*.parquet"]))
-                columns = ", ".join(f'"{name}"' for name in table.full_schema.names)
-                query = f"SELECT {columns}\nFROM read_parquet({pattern}, hive_partitioning = true, hive_types_autocast = false)"
-            else:
-                empty = db.from_arrow(table.full_schema.empty_table())
-                columns = ", ".join(
-                    f'NULL::{type} AS "{name}"' for name, type in zip(empty.columns, empty.types, strict=True)
-                )
-                query = f"-- No file yet. Print this script again once there is one.\nSELECT {columns} WHERE false"
-            statements.append(f"CREATE OR REPLACE VIEW stored_{table.name} AS\n{query}")
+    for table in tables_of(all_views().values()):
+        if store.keys(table):
+            folder = glob.escape(store.url(table.prefix))
+            pattern = sql_text("/".join([folder, *(f"{name}=*" for name in table.partitions), "*.parquet"]))
+            columns = ", ".join(f'"{name}"' for name in table.full_schema.names)
+            options = f"hive_partitioning = true, hive_types_autocast = false,\n    {schema_option(table)}"
+            query = f"SELECT {columns}\nFROM read_parquet({pattern}, {options})"
+        else:
+            columns = ", ".join(f'NULL::{sql_type(field.type)} AS "{field.name}"' for field in table.full_schema)
+            query = f"-- No file yet. Print this script again once there is one.\nSELECT {columns} WHERE false"
+        statements.append(f"CREATE OR REPLACE VIEW stored_{table.name} AS\n{query}")
     statements += [f"CREATE OR REPLACE VIEW {name} AS\n{view.sql}" for name, view in all_views().items()]
     return "".join(
         f"{statement}\n;\n\n" if "--" in statement.rpartition("\n")[2] else f"{statement};\n\n"

@@ -75,7 +75,7 @@ class Store:
             partition_values(key) | row
             for key in self.keys(table, **partition)
             if (content := self.backend.read(key)) is not None
-            for row in _parse(content)
+            for row in table.conformed(_parse(content)).to_pylist()
         ]
 
     def delete(self, table: Table, **partition: str) -> None:
@@ -129,9 +129,9 @@ def _gathered(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.Table]:
             yield pa.Table.from_batches(held)
 
 
-def _parse(content: bytes) -> list[dict[str, Any]]:
+def _parse(content: bytes) -> pa.Table:
     # An Arrow thread that still holds Python's bytes at exit aborts the process.
-    return pq.ParquetFile(pa.BufferReader(content), pre_buffer=False).read(use_threads=False).to_pylist()
+    return pq.ParquetFile(pa.BufferReader(content), pre_buffer=False).read(use_threads=False)
 
 
 def partition_prefix(table: Table, partition: dict[str, str]) -> str:

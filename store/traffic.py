@@ -38,7 +38,7 @@ def attach_keys(space: Workspace, view: str, table: Table, keys: list[str]) -> N
         space.attach_rows(view, table.full_schema.empty_table().select([*table.arrow_schema.names, *table.partitions]))
         return
     space.run(f"DROP VIEW IF EXISTS {view}")
-    space.attach_files(f"{view}_read", space.store.backend.local_paths(keys, space.folder / "store"), origin=True)
+    space.attach_files(f"{view}_read", space.local_paths(keys), origin=True, table=table)
     partitions = "".join(f", regexp_extract(origin, '.*/{name}=([^/]*)/', 1) AS {name}" for name in table.partitions)
     space.run(f"CREATE TEMP VIEW {view} AS SELECT * EXCLUDE (origin){partitions} FROM {view}_read")
 

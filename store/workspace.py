@@ -13,16 +13,34 @@ import duckdb
 import pyarrow as pa
 
 from ..schemas.errors import StoreError
-from ..schemas.tables.table import Table
+from ..schemas.tables.table import FLAG, INTEGER, NUMBER, TEXT, TIME, Table
 from .store import Store
 
 OFFLINE: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
 _BATCH_ROWS = 50_000
+_SQL_TYPES = {TEXT: "VARCHAR", INTEGER: "BIGINT", NUMBER: "DOUBLE", FLAG: "BOOLEAN", TIME: "TIMESTAMPTZ"}
 
 
 def sql_text(text: str) -> str:
     """A SQL string literal, for the few statements that take no parameters."""
     return "'" + text.replace("'", "''") + "'"
+
+
+def sql_type(type: pa.DataType) -> str:
+    if pa.types.is_list(type):
+        return f"{sql_type(type.value_type)}[]"
+    if pa.types.is_struct(type):
+        return "STRUCT({})".format(", ".join(f'"{field.name}" {sql_type(field.type)}' for field in type))
+    return _SQL_TYPES[type]
+
+
+def schema_option(table: Table) -> str:
+    """Makes `read_parquet` give today's columns, whichever of them a file has, without opening every file first."""
+    columns = (
+        f"'{column.name}': {{name: '{column.name}', type: '{sql_type(column.type)}', default_value: NULL}}"
+        for column in table.columns
+    )
+    return f"schema = MAP {{{', '.join(columns)}}}"
 
 
 def lock_down(db: duckdb.DuckDBPyConnection) -> None:
@@ -67,16 +85,22 @@ class Workspace:
 
     def attach(self, view: str, table: Table, **partition: str) -> None:
         """Make a view of a stored table's files. It has no partition columns."""
-        paths = self.store.backend.local_paths(self.store.keys(table, **partition), self.folder / "store")
-        if paths:
-            self.attach_files(view, paths)
+        if paths := self.local_paths(self.store.keys(table, **partition)):
+            self.attach_files(view, paths, table=table)
         else:
             self.attach_rows(view, table.arrow_schema.empty_table())
 
-    def attach_files(self, view: str, paths: list[Path], origin: bool = False) -> None:
-        """With `origin`, a column of that name tells each row's file."""
+    def local_paths(self, keys: list[str]) -> list[Path]:
+        return self.store.backend.local_paths(keys, self.folder / "store")
+
+    def attach_files(self, view: str, paths: list[Path], origin: bool = False, table: Table | None = None) -> None:
+        """The view has the columns of `table`, else of all the files; one that a file lacks is null.
+
+        With `origin`, a column of that name tells each row's file.
+        """
         files = ", ".join(sql_text(glob.escape(str(path))) for path in paths)
-        options = "hive_partitioning = false" + (", filename = 'origin'" if origin else "")
+        columns = schema_option(table) if table else "union_by_name = true"
+        options = f"{columns}, hive_partitioning = false" + (", filename = 'origin'" if origin else "")
         self.run(f"CREATE OR REPLACE TEMP VIEW {view} AS FROM read_parquet([{files}], {options})")
 
     def attach_rows(self, view: str, rows: pa.Table) -> None:

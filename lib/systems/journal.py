@@ -123,10 +123,10 @@ def _store_until_done(
 
 def journalled(space: Workspace, key: dict[str, str]) -> Iterator[pa.RecordBatch]:
     """The journal's rows, one a planned call. Where two processes made the same call, the first one stored counts."""
-    paths = space.store.backend.local_paths(space.store.keys(UNFINISHED_OUTPUTS, **key), space.folder / "store")
+    paths = space.local_paths(space.store.keys(UNFINISHED_OUTPUTS, **key))
     if not paths:
         raise RunStopped("No call has been stored")
-    space.attach_files("journal", paths, origin=True)
+    space.attach_files("journal", paths, origin=True, table=UNFINISHED_OUTPUTS)
     space.run("""
         CREATE OR REPLACE TEMP TABLE repeated AS
         SELECT case_id, trial, min(origin) AS first FROM journal GROUP BY ALL HAVING count(*) > 1

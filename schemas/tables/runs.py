@@ -40,6 +40,14 @@ OUTPUTS = Table(
         Column("cost", NUMBER, "The cost of all attempts. NULL when unknown.", nullable=True, at_least=0),
         Column("reply_model", TEXT, "The model that the reply names.", nullable=True),
         Column("attempt_log", pa.list_(_ATTEMPT), "Every attempt, in order."),
+        Column(
+            "first_token_ms",
+            NUMBER,
+            "From the last attempt's start to the answer's first text, after any thinking. NULL unless streamed.",
+            nullable=True,
+            at_least=0,
+        ),
+        Column("reasoning", TEXT, "Thinking that came apart from the answer. It is not graded.", nullable=True),
     ),
 )
 
@@ -79,6 +87,7 @@ GRADES = Table(
         Column("reason", TEXT, "Why it did not pass.", nullable=True),
         Column("expected", TEXT, "What the check wanted, where it failed.", nullable=True),
         Column("actual", TEXT, "What it found instead.", nullable=True),
+        Column("cause", TEXT, "Why it did not pass, as a word for programs to decide by.", nullable=True),
     ),
 )
 

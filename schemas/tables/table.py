@@ -31,6 +31,7 @@ class Column:
     type: pa.DataType
     description: str
     nullable: bool = False
+    """A column that a released table gains must be, since older files read it as null."""
     one_of: Any = None
     """A `Literal` of the allowed values."""
     at_least: float | None = None
@@ -75,13 +76,23 @@ class Table:
 
         return pandera.DataFrameSchema({column.name: guard(column) for column in self.columns}, strict=True)
 
+    def conformed(self, rows: pa.Table) -> pa.Table:
+        """The rows with this table's columns and types. A nullable column that they lack is null."""
+        if rows.schema == self.arrow_schema:
+            return rows
+        present = set(rows.column_names)
+        for column in self.columns:
+            if column.nullable and column.name not in present:
+                rows = rows.append_column(column.name, pa.nulls(len(rows), column.type))
+        return rows.select(self.arrow_schema.names).cast(self.arrow_schema)
+
     def validated(self, rows: pa.Table) -> pa.Table:
         """The rows with this table's columns and types, once Pandera has accepted them."""
         with _ONE_THREAD_IN_PANDERA:
             from pandera.errors import SchemaError
 
             try:
-                rows = rows.select(self.arrow_schema.names).cast(self.arrow_schema)
+                rows = self.conformed(rows)
                 self.pandera_schema.validate(rows)
             except (SchemaError, KeyError, pa.ArrowInvalid) as error:
                 raise StoreError(f"Refused to write rows that do not fit the table '{self.prefix}': {error}") from error

@@ -99,10 +99,10 @@ def _sweep_table(space: Workspace, table: Table) -> int:
 def _attach(space: Workspace, view: str, table: Table) -> dict[str, str]:
     """Make a view of all files, also those of ingests that never finished. Returns the key of each `origin`."""
     keys = space.store.keys(table)
-    paths = space.store.backend.local_paths(keys, space.folder / "store")
+    paths = space.local_paths(keys)
     space.run(f"DROP VIEW IF EXISTS {view}")
     if paths:
-        space.attach_files(view, paths, origin=True)
+        space.attach_files(view, paths, origin=True, table=table)
     else:
         space.attach_rows(view, table.arrow_schema.append(pa.field("origin", pa.string())).empty_table())
     return {str(path): key for path, key in zip(paths, keys, strict=True)}

@@ -17,13 +17,6 @@ from passline.store.workspace import Workspace
 GATE = {"name": "regressions", "verdict": "pass", "reason": "none"}
 
 
-@pytest.fixture(params=["folder", "moto", "minio"])
-def store(request, tmp_path):
-    if request.param == "folder":
-        return Store(tmp_path / "it's a [store] é")
-    return Store(request.getfixturevalue(f"{request.param}_bucket") + "/a prefix/")
-
-
 def test_a_file_is_read_back_and_an_absent_one_is_none(store):
     store.publish("reports/a.html", "é")
     store.publish("reports/a.html", "ü")
