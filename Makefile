@@ -6,7 +6,7 @@ INSTALL := -m pip install --quiet --disable-pip-version-check --constraint const
 .PHONY: demo test lint bench
 
 demo: .venv/.run
-	$(BIN)/passline demo
+	$(BIN)/passline demo --tracked
 
 test: .venv/.test
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup

@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import os
 from collections.abc import Callable
 from typing import Any
 
@@ -11,11 +12,23 @@ store_option = click.option(
     "--store", metavar="FOLDER|S3", help="A folder or s3://bucket/prefix.  [default: PASSLINE_STORE, else .passline]"
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document on standard output.")
-untracked_option = click.option(
-    "--untracked",
-    is_flag=True,
-    envvar="PASSLINE_UNTRACKED",
-    help="Run without a Prefect server, which is quicker where none is running.  [also: PASSLINE_UNTRACKED=1]",
+
+
+def _parse_tracked(context: click.Context, _: click.Parameter, given: bool | None) -> bool | None:
+    if given is not None:
+        return given
+    try:
+        return False if click.BOOL(os.environ.get("PASSLINE_UNTRACKED") or False) else None
+    except click.BadParameter as error:
+        raise click.UsageError(f"PASSLINE_UNTRACKED: {error.message}", context) from error
+
+
+tracked_option = click.option(
+    "--tracked/--untracked",
+    default=None,
+    callback=_parse_tracked,
+    help="Be a Prefect flow run, on a temporary server if none is configured; or be none.  "
+    "[default: a flow run if a server is configured, unless PASSLINE_UNTRACKED=1]",
 )
 out_option = click.option(
     "--out", metavar="DIR", help="Also write comparison.json, report.md, report.html and junit.xml here."

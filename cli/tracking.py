@@ -6,18 +6,22 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from typing import Any
 
+from .. import flows
 from ..schemas.errors import PasslineError
+from .prefect_settings import names_a_server
 
 
-def run_flow(flow: Any, untracked: bool, /, *arguments: Any, **options: Any) -> Any:
+def run_flow(name: str, tracked: bool | None, /, *arguments: Any, **options: Any) -> Any:
+    """Unless `tracked` says which, it is a flow run if Prefect is configured for a server, and else a plain call."""
     with _stdout_to_stderr():
-        if untracked:
-            return flow.fn(*arguments, **options)
-        check_server()
-        return flow(*arguments, **options)
+        if _is_tracked(tracked):
+            return getattr(flows, name)(*arguments, **options)
+        return flows.plain_function(name)(*arguments, **options)
 
 
-def check_server() -> None:
+def _is_tracked(asked: bool | None) -> bool:
+    if not (names_a_server() if asked is None else asked):
+        return False
     from prefect.client.orchestration import get_client
     from prefect.settings import get_current_settings
 
@@ -25,12 +29,15 @@ def check_server() -> None:
     from ..lib.readers.files import without_credentials
 
     if not (url := get_current_settings().api.url):
-        log.info("Starting Prefect's temporary server. --untracked skips that.")
-    elif error := get_client(sync_client=True).api_healthcheck():
+        if asked:
+            log.info("Starting Prefect's temporary server.")
+        return bool(asked)
+    if error := get_client(sync_client=True).api_healthcheck():
         raise PasslineError(
             f"The Prefect server at {without_credentials(url)} does not answer ({type(error).__name__}); "
             "start it, or pass --untracked"
         )
+    return True
 
 
 @contextmanager

@@ -23,7 +23,7 @@ from ..lib.suites.loading import check_system_name
 from ..schemas.errors import InputError, PasslineError
 from ..schemas.releases import REFUSED, RELEASE_FLOW, STATE_NAMES
 from ..schemas.values import EXIT_CODES
-from ..tasks.publishing.announcing import read_release
+from ..tasks.publishing.releases import read_release
 
 _POLL_S = 1
 _SECONDS_TO_APPEAR = 120

@@ -1,29 +1,7 @@
-"""Checking a canary: ingest, decide, announce."""
+"""The Prefect flow that checks a canary."""
 
-from pathlib import Path
+from ..tasks.production.announcing import announce_canary
+from ._tracking import as_flow
+from .plain import canary as plain
 
-from ..lib.monitoring.plans import EXAMPLE, EXAMPLE_EVENTS, read_canary_plan
-from ..schemas.canaries import CanaryDecision
-from ..store.store import Store
-from ..tasks.production.canaries import announce_canary, check_ingest, decide_canary, register_plan
-from ._states import deciding_flow
-from .traffic import ingest_traffic
-
-
-@deciding_flow("passline-canary", announce_canary)
-def check_canary(
-    plan: str | Path,
-    *,
-    events: str | Path | None = None,
-    policy: str | Path | None = None,
-    store: str | Path | None = None,
-) -> CanaryDecision:
-    """Decide on a canary from the stored traffic, after ingesting `events` (a file, a folder or S3) if given.
-
-    `policy` is the privacy policy for that ingest.
-    """
-    terms, opened = read_canary_plan(plan), Store(store)
-    register_plan(opened, terms)
-    if events := events or (EXAMPLE_EVENTS if str(plan) == EXAMPLE else None):
-        check_ingest(ingest_traffic.fn(events, store=store, policy=policy))
-    return decide_canary(opened, terms)
+check_canary = as_flow(plain.check_canary, "passline-canary", announce_canary)

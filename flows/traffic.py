@@ -1,28 +1,6 @@
-"""Taking in production events."""
+"""The Prefect flow that takes in production events."""
 
-from pathlib import Path
+from ._tracking import as_flow
+from .plain import traffic as plain
 
-from prefect import flow
-
-from ..lib.redaction.policy import load_policy
-from ..schemas.ingests import Ingest
-from ..store.store import Store
-from ..tasks.production.ingesting import ingest_events
-
-
-@flow(name="passline-ingest-traffic", persist_result=False)
-def ingest_traffic(
-    source: str | Path | list[str],
-    *,
-    store: str | Path | None = None,
-    policy: str | Path | None = None,
-    timezone: str | None = None,
-    versions: dict[str, str] | None = None,
-    columns: dict[str, str] | None = None,
-) -> Ingest:
-    """Store the new events of files, folders or S3 prefixes. Rows that do not fit are listed in the result.
-
-    `timezone` and `versions` stand in where an event lacks them, and `columns` maps a field to another name for it.
-    """
-    sources = source if isinstance(source, list) else [str(source)]
-    return ingest_events(Store(store), sources, load_policy(policy), timezone, versions or {}, columns or {})
+ingest_traffic = as_flow(plain.ingest_traffic, "passline-ingest-traffic")

@@ -1,41 +1,40 @@
-"""The Prefect task that every step is made of, and what a step leaves on its flow run."""
+"""A step is a Prefect task inside a flow run, and a plain call anywhere else."""
 
-import logging
-import re
+import sys
 from collections.abc import Callable
-from typing import Any, ParamSpec, TypeVar
+from functools import wraps
+from typing import TYPE_CHECKING, ParamSpec, TypeVar
 
-from prefect import Task
-from prefect.artifacts import create_markdown_artifact
-from prefect.cache_policies import NO_CACHE
-from prefect.context import FlowRunContext
-from prefect.logging.handlers import APILogHandler
-
-from ..lib.display.progress import log
+if TYPE_CHECKING:
+    from prefect.client.schemas.objects import FlowRun
+    from prefect.context import FlowRunContext
 
 P = ParamSpec("P")
 R = TypeVar("R")
 
-# Within a flow run, Passline's own log lines go to Prefect too.
-_to_prefect = APILogHandler()
-_to_prefect.addFilter(lambda _: FlowRunContext.get() is not None)
-log.addHandler(_to_prefect)
-log.setLevel(log.level or logging.INFO)
+
+def flow_run_context() -> "FlowRunContext | None":
+    # Prefect takes seconds to import, and there is no flow run until something has done so.
+    if "prefect.context" not in sys.modules:
+        return None
+    from prefect.context import FlowRunContext
+
+    return FlowRunContext.get()
 
 
-class Step(Task[P, R]):
-    """Outside a flow run it is a plain call, which is how `--untracked` needs no server."""
-
-    def __call__(self, *args: Any, **kwargs: Any) -> R:  # pyright: ignore[reportIncompatibleMethodOverride]
-        return super().__call__(*args, **kwargs) if FlowRunContext.get() else self.fn(*args, **kwargs)
+def own_flow_run() -> "FlowRun | None":
+    """The current flow run, unless it is the caller's own, which may hold many evaluations."""
+    context = flow_run_context()
+    return context.flow_run if context and context.flow and hasattr(context.flow.fn, "is_passlines") else None
 
 
 def step(function: Callable[P, R]) -> Callable[P, R]:
-    # The store is the only cache: Prefect's would serve a stale result for a file that changed.
-    return Step(function, name=function.__name__.replace("_", "-"), cache_policy=NO_CACHE, persist_result=False)
+    @wraps(function)
+    def run(*args: P.args, **kwargs: P.kwargs) -> R:
+        if not flow_run_context():
+            return function(*args, **kwargs)
+        from .tracked import as_task
 
+        return as_task(function)(*args, **kwargs)
 
-def attach_report(subject: str, markdown: str, description: str) -> None:
-    # An artifact's key takes only lower-case letters, digits and dashes.
-    key = "passline-" + re.sub(r"[^a-z0-9]", "-", subject.lower())
-    create_markdown_artifact(markdown, key=key, description=description)
+    return run

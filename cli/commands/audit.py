@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ...lib.display.text import one_line
-from ..options import json_option, limit_option, split_option, store_option, untracked_option
+from ..options import json_option, limit_option, split_option, store_option, tracked_option
 from ..terminal import print_json, print_table, styled_verdict
 from ..tracking import run_flow
 
@@ -20,9 +20,9 @@ if TYPE_CHECKING:
 @limit_option
 @click.option("--ignore", multiple=True, metavar="KIND[:PATH]", help="A corruption that does no harm. May be repeated.")
 @store_option
-@untracked_option
+@tracked_option
 @json_option
-def audit(ignore: tuple[str, ...], untracked: bool, as_json: bool, **options: Any) -> int:
+def audit(ignore: tuple[str, ...], tracked: bool | None, as_json: bool, **options: Any) -> int:
     """Corrupt passing outputs and list what the checks miss; also grade the suite's examples.
 
     Exits 1 if a corruption goes uncaught or an example is graded wrongly, and 3 if there was nothing to corrupt.
@@ -30,10 +30,9 @@ def audit(ignore: tuple[str, ...], untracked: bool, as_json: bool, **options: An
     \b
     Example: passline test-grader suite.yaml --system last-release
     """
-    from ...flows import audit_grader
     from ...schemas.values import EXIT_CODES
 
-    result = run_flow(audit_grader, untracked, ignore=list(ignore), **options)
+    result = run_flow("audit_grader", tracked, ignore=list(ignore), **options)
     (print_json if as_json else _print)(result)
     return EXIT_CODES[result.verdict]
 

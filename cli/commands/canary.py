@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from ...lib.display.text import one_line
-from ..options import json_option, store_option, untracked_option
+from ..options import json_option, store_option, tracked_option
 from ..terminal import print_json, print_sections, styled_verdict
 from ..tracking import run_flow
 
@@ -17,22 +17,21 @@ if TYPE_CHECKING:
 @click.argument("plan")
 @click.option("--ingest", "events", metavar="FILE|FOLDER|S3", help="First ingest these, as `traffic ingest` does.")
 @store_option
-@untracked_option
+@tracked_option
 @json_option
-def canary(plan: str, events: str | None, store: str | None, untracked: bool, as_json: bool) -> int:
+def canary(plan: str, events: str | None, store: str | None, tracked: bool | None, as_json: bool) -> int:
     """Decide on a canary from its production events: promote (exit 0), rollback (1) or wait (3).
 
     The plan is stored at its first use and cannot change, so run this once before the window begins.
 
     \b
     Example: passline canary plan.yaml
-    With bundled, synthetic events: passline canary example:canary --untracked
+    With bundled, synthetic events: passline canary example:canary
     """
-    from ...flows import check_canary
     from ...schemas.canaries import VERDICTS
     from ...schemas.values import EXIT_CODES
 
-    look = run_flow(check_canary, untracked, plan, events=events, store=store)
+    look = run_flow("check_canary", tracked, plan, events=events, store=store)
     (print_json if as_json else _print)(look)
     return EXIT_CODES[VERDICTS[look.decision]]
 

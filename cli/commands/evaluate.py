@@ -12,7 +12,7 @@ from ..options import (
     reveal_option,
     split_option,
     store_option,
-    untracked_option,
+    tracked_option,
     version_option,
 )
 from ..terminal import print_json
@@ -37,21 +37,20 @@ if TYPE_CHECKING:
 @reveal_option
 @dask_option
 @store_option
-@untracked_option
+@tracked_option
 @json_option
-def run(dry_run: bool, untracked: bool, as_json: bool, **options: Any) -> int:
+def run(dry_run: bool, tracked: bool | None, as_json: bool, **options: Any) -> int:
     """Call a system, grade it, compare it with a baseline and publish the verdict.
 
     \b
     Example: passline run suite.yaml --candidate next --baseline last-release --out reports
     """
-    from ... import flows
     from ..summary import report
 
     if not dry_run:
-        return report(run_flow(flows.evaluate, untracked, **options), as_json)
+        return report(run_flow("evaluate", tracked, **options), as_json)
     planned = run_flow(
-        flows.dry_run, True, **{key: value for key, value in options.items() if key not in ("out", "reveal", "dask")}
+        "dry_run", False, **{key: value for key, value in options.items() if key not in ("out", "reveal", "dask")}
     )
     (print_json if as_json else _print_dry_run)(planned)
     return 0
@@ -63,36 +62,34 @@ def run(dry_run: bool, untracked: bool, as_json: bool, **options: Any) -> int:
 @out_option
 @dask_option
 @store_option
-@untracked_option
+@tracked_option
 @json_option
-def resume(untracked: bool, as_json: bool, **options: Any) -> int:
+def resume(tracked: bool | None, as_json: bool, **options: Any) -> int:
     """Finish an interrupted run, calling only what is missing.
 
     \b
     Example: passline resume 20261201-020000-3f9a1c
     """
-    from ... import flows
     from ..summary import report
 
-    return report(run_flow(flows.resume, untracked, **options), as_json)
+    return report(run_flow("resume", tracked, **options), as_json)
 
 
 @click.command()
 @click.argument("suite")
 @click.argument("run_id")
 @store_option
-@untracked_option
+@tracked_option
 @json_option
-def grade(untracked: bool, as_json: bool, **options: Any) -> None:
+def grade(tracked: bool | None, as_json: bool, **options: Any) -> None:
     """Grade a stored run again, on the suite's current checks and labels. Gives figures, not a verdict.
 
     \b
     Example: passline grade suite.yaml 20261201-020000-3f9a1c
     """
-    from ... import flows
     from ..summary import print_run
 
-    (print_json if as_json else print_run)(run_flow(flows.grade, untracked, **options))
+    (print_json if as_json else print_run)(run_flow("grade", tracked, **options))
 
 
 @click.command()
@@ -102,18 +99,17 @@ def grade(untracked: bool, as_json: bool, **options: Any) -> None:
 @out_option
 @reveal_option
 @store_option
-@untracked_option
+@tracked_option
 @json_option
-def compare(untracked: bool, as_json: bool, **options: Any) -> int:
+def compare(tracked: bool | None, as_json: bool, **options: Any) -> int:
     """Compare two stored runs, with no call to either system.
 
     \b
     Example: passline compare suite.yaml 20261201-020000-3f9a1c 20261202-020000-b7e204
     """
-    from ... import flows
     from ..summary import report
 
-    return report(run_flow(flows.compare, untracked, **options), as_json)
+    return report(run_flow("compare", tracked, **options), as_json)
 
 
 def _print_dry_run(planned: "DryRun") -> None:

@@ -11,7 +11,7 @@ import click
 from ...lib.display.text import one_line
 from ...schemas.errors import InputError, PasslineError
 from ..deployments import prefect_file
-from ..options import json_option, store_option, untracked_option
+from ..options import json_option, store_option, tracked_option
 from ..terminal import print_json, styled_verdict
 from ..tracking import run_flow
 
@@ -30,21 +30,19 @@ _RELEASES = {
 
 @click.command()
 @store_option
-@untracked_option
+@tracked_option
 @json_option
-def demo(store: str | None, untracked: bool, as_json: bool) -> None:
+def demo(store: str | None, tracked: bool | None, as_json: bool) -> None:
     """Run the bundled example: a good release passes and a broken one is blocked. Needs no key or network.
 
     \b
-    Example: passline demo --untracked
+    Example: passline demo
     """
-    from ...flows import evaluate
-
     comparisons, baseline = {}, "baseline"
     for candidate, title in _RELEASES.items():
         if not as_json:
             click.secho(f"\n== {title} ==", bold=True)
-        comparison = run_flow(evaluate, untracked, str(_EXAMPLES / "support"), candidate, baseline, store=store)
+        comparison = run_flow("evaluate", tracked, str(_EXAMPLES / "support"), candidate, baseline, store=store)
         comparisons[candidate], baseline = comparison, comparison.baseline.run_id
         if not as_json:
             _print_briefly(comparison, store)
@@ -122,7 +120,7 @@ def init(folder: Path, example: str) -> None:
     else:
         click.echo(f"Wrote {deployments}, with which `passline up` runs the suite nightly and on release.")
     click.echo(f"Wrote {suite} with its cases. Try it:")
-    click.echo(f"  passline run {shlex.quote(str(suite))} --candidate broken --baseline baseline --untracked")
+    click.echo(f"  passline run {shlex.quote(str(suite))} --candidate broken --baseline baseline")
 
 
 @click.command()

@@ -8,7 +8,7 @@ import click
 
 from ...lib.display.text import one_line
 from ...schemas.errors import InputError
-from ..options import json_option, store_option, untracked_option
+from ..options import json_option, store_option, tracked_option
 from ..terminal import print_json
 from ..tracking import run_flow
 
@@ -31,18 +31,17 @@ def judge() -> None:
 @click.option("--against", metavar="NAME", help="A second judge check to compare on the same labels.")
 @click.option("--probes/--no-probes", default=True, help="Try padding and an instruction on up to 50 wrong answers.")
 @store_option
-@untracked_option
+@tracked_option
 @json_option
-def calibrate(untracked: bool, as_json: bool, **options: Any) -> int:
+def calibrate(tracked: bool | None, as_json: bool, **options: Any) -> int:
     """Run a judge over labelled examples. Exits 0 if it is admitted to the gate, else 1.
 
     \b
     Example: passline judge calibrate suite.yaml --labels labels.jsonl
     """
-    from ... import flows
     from ..calibration import print_calibration
 
-    result = run_flow(flows.calibrate, untracked, **options)
+    result = run_flow("calibrate", tracked, **options)
     (print_json if as_json else print_calibration)(result)
     return 0 if result.admitted else 1
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ...lib.display.text import one_line
-from ..options import json_option, policy_option, store_option, untracked_option
+from ..options import json_option, policy_option, store_option, tracked_option
 from ..terminal import print_json
 from ..tracking import run_flow
 
@@ -26,17 +26,15 @@ _dry_run_option = click.option("--dry-run", is_flag=True, help="Say what would b
 )
 @_dry_run_option
 @store_option
-@untracked_option
+@tracked_option
 @json_option
-def retention(untracked: bool, as_json: bool, **options: Any) -> None:
+def retention(tracked: bool | None, as_json: bool, **options: Any) -> None:
     """Remove expired text and old runs, but never a promoted baseline.
 
     \b
     Example: passline retention --keep-runs-days 180 --dry-run
     """
-    from ...flows import retention as retention_flow
-
-    (print_json if as_json else _print_removal)(run_flow(retention_flow, untracked, **options))
+    (print_json if as_json else _print_removal)(run_flow("retention", tracked, **options))
 
 
 def _print_removal(removal: "Removal") -> None:

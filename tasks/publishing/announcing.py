@@ -1,26 +1,15 @@
-"""Telling Prefect about a verdict, and hearing about a release."""
+"""Telling Prefect about a verdict."""
 
 from prefect.context import FlowRunContext
 from prefect.events import emit_event
-from pydantic import ValidationError
 
 from ...lib.gates.verdicts import subject_of
-from ...lib.readers.problems import explain
-from ...schemas.errors import InputError
-from ...schemas.releases import REPEATED, STATE_NAMES, Ending, Release
+from ...schemas.releases import REPEATED, STATE_NAMES, Ending
 from ...schemas.results import Comparison
 from ...store.comparisons import report_key
 from ...store.store import Store
-from ..step import attach_report, step
-
-
-def read_release(event: str, payload: str) -> Release:
-    try:
-        return Release.model_validate_json(payload)
-    except ValidationError as error:
-        causes = "; ".join(map(explain, error.errors()))
-        example = '{"suite": "suite.yaml", "candidate": "next", "versions": {"model": "m-2"}}'
-        raise InputError(f"The payload of {event} is wrong: {causes}. Write one like {example}") from error
+from ..step import step
+from ..tracked import attach_report
 
 
 def headline(comparison: Comparison) -> str:

@@ -45,9 +45,10 @@ def test_a_broken_release_is_blocked_explained_and_kept(refund):
 
 
 def test_a_fixed_release_passes_on_prefects_temporary_server(refund):
-    done = refund.cli(*RUN, "fixed", "--json", PASSLINE_UNTRACKED="0", PREFECT_HOME=str(refund.folder / "prefect"))
+    done = refund.cli(*RUN, "fixed", "--json", "--tracked", PREFECT_HOME=str(refund.folder / "prefect"))
     assert (done.returncode, json.loads(done.stdout)["verdict"]) == (0, "pass"), done.stderr
     assert "Traceback" not in done.stderr
+    assert (refund.folder / "prefect/prefect.db").exists()
 
 
 def test_misshapen_outputs_fail_the_structure_check_alone(refund):
@@ -75,9 +76,7 @@ def test_a_live_run_is_tracked_by_prefect_and_published_to_s3(refund, endpoint, 
         if text in str(request.body["messages"])
     )
     refund.store = f"{minio_bucket}/evals"
-    done = refund.cli(
-        *RUN, "model", "--json", MODEL_URL=endpoint.url, PASSLINE_UNTRACKED="0", PREFECT_API_URL=prefect_url
-    )
+    done = refund.cli(*RUN, "model", "--json", MODEL_URL=endpoint.url, PREFECT_API_URL=prefect_url)
 
     assert (done.returncode, regressions(done)) == (1, BROKEN), done.stderr
     assert json.loads(done.stdout)["report"].startswith(refund.store)
@@ -106,7 +105,7 @@ def test_a_live_run_is_tracked_by_prefect_and_published_to_s3(refund, endpoint, 
         (("runs", "--store", "suite.yaml/store"), {}, 4, "Not a directory"),
         (
             (*RUN, "fixed"),
-            {"PASSLINE_UNTRACKED": "0", "PREFECT_API_URL": f"http://127.0.0.1:{free_port()}/api"},
+            {"PREFECT_API_URL": f"http://127.0.0.1:{free_port()}/api"},
             4,
             "does not answer",
         ),

@@ -57,9 +57,9 @@ class Project:
         self.define(systems={name: {"type": "recorded", "path": f"{name}.jsonl", **settings}})
 
     def evaluate(self, candidate, baseline=None, **options):
-        from passline.flows import evaluate
+        from passline.flows.plain.evaluate import evaluate
 
-        return evaluate.fn(self.suite, candidate, baseline, store=self.store, **options)
+        return evaluate(self.suite, candidate, baseline, store=self.store, **options)
 
     def sql(self, query):
         from passline.store import connect
@@ -68,10 +68,10 @@ class Project:
             return db.execute(query).fetchall()
 
     def environment(self, **more):
-        return os.environ | {"PASSLINE_STORE": self.store, "PASSLINE_UNTRACKED": "1"} | more
+        return os.environ | {"PASSLINE_STORE": self.store} | more
 
     def start(self, *arguments, **environment):
-        """Start the installed command in this folder, untracked unless `PASSLINE_UNTRACKED="0"` is passed."""
+        """Start the installed command in this folder."""
         return subprocess.Popen(
             [BIN / "passline", *map(str, arguments)],
             cwd=self.folder,
@@ -91,7 +91,7 @@ class Project:
         return subprocess.CompletedProcess(arguments, process.returncode, stdout, stderr)
 
     def command(self, *arguments, **environment):
-        """As `cli`, but in this process, which saves importing Prefect again. Log lines go to `caplog`."""
+        """As `cli`, but in this process, which saves the imports. Log lines go to `caplog`."""
         from passline.cli.main import _run
 
         with chdir(self.folder), CliRunner().isolation(env=self.environment(**environment)) as (stdout, stderr, _):

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ....lib.display.text import one_line
-from ...options import column_option, json_option, policy_option, store_option, untracked_option, version_option
+from ...options import column_option, json_option, policy_option, store_option, tracked_option, version_option
 from ...terminal import print_json
 from ...tracking import run_flow
 
@@ -23,17 +23,15 @@ _SHOWN = 10
 @column_option
 @click.option("--strict", is_flag=True, help="Exit 2 if any row is rejected. The others are stored all the same.")
 @store_option
-@untracked_option
+@tracked_option
 @json_option
-def ingest(sources: tuple[str, ...], strict: bool, untracked: bool, as_json: bool, **options: Any) -> int:
+def ingest(sources: tuple[str, ...], strict: bool, tracked: bool | None, as_json: bool, **options: Any) -> int:
     """Store the new events of JSONL, CSV, Parquet or OpenTelemetry JSON files. Exits 2 if every row is rejected.
 
     \b
     Example: passline traffic ingest s3://logs/support/ --policy privacy.yaml
     """
-    from ....flows import ingest_traffic
-
-    report = run_flow(ingest_traffic, untracked, list(sources), **options)
+    report = run_flow("ingest_traffic", tracked, list(sources), **options)
     (print_json if as_json else _print_ingest)(report)
     return 2 if report.is_all_rejected or (strict and report.rejected) else 0
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ....lib.display.text import one_line
-from ...options import VERSION_PARTS, json_option, store_option, untracked_option
+from ...options import VERSION_PARTS, json_option, store_option, tracked_option
 from ...terminal import print_json, print_sections, print_table
 from ...tracking import run_flow
 
@@ -87,9 +87,9 @@ def report(
 @click.option("--seed", type=int, default=0, show_default=True, help="The same seed picks the same events.")
 @_period_options
 @store_option
-@untracked_option
+@tracked_option
 @json_option
-def grade(untracked: bool, as_json: bool, **options: Any) -> int:
+def grade(tracked: bool | None, as_json: bool, **options: Any) -> int:
     """Grade a seeded sample of the kept text, with those of a suite's checks that need no labels.
 
     It measures and does not gate: it exits 0, or 3 if there was no text to grade.
@@ -97,9 +97,7 @@ def grade(untracked: bool, as_json: bool, **options: Any) -> int:
     \b
     Example: passline traffic grade suite.yaml --sample 100 --since 2026-12-01
     """
-    from ....flows import grade_traffic
-
-    result = run_flow(grade_traffic, untracked, **options)
+    result = run_flow("grade_traffic", tracked, **options)
     (print_json if as_json else _print_sample)(result)
     return 0 if result.sampled else 3
 
