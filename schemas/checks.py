@@ -4,62 +4,42 @@ import re
 import warnings
 from typing import Annotated, Any, ClassVar, Literal, Self, get_args
 
-from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, ValidationInfo, model_validator
+from pydantic import AfterValidator, Field, PrivateAttr, ValidationInfo, model_validator
 
-from .values import JsonPath, ListPath, Location, Name, Settings, Share, Text
+from .layout import OutputLayout as OutputLayout
+from .layout import Part
+from .values import JsonPath, Location, Name, Settings, Share, Text
 
-Part = Literal["answer", "citations", "retrieved", "abstain", "behavior"]
-PARTS: tuple[Part, ...] = get_args(Part)
+StageName = Literal["Call", "Format", "Access", "Retrieval", "Behaviour", "Answer"]
 
 CALL_CHECK = "call"
 """The built-in check that a call which is not `ok` fails."""
 
 
-def _check_phrase(phrase: str) -> str:
-    if not any(character.isalnum() for character in phrase):
-        raise ValueError("a phrase needs a word or a number, since punctuation is ignored")
-    return phrase
-
-
-PhraseList = Annotated[
-    list[Annotated[Text, AfterValidator(_check_phrase)]],
-    BeforeValidator(
-        lambda given: [given] if isinstance(given, str) else given, json_schema_input_type=str | list[Text]
-    ),
-]
-
-
-class Phrases(Settings):
-    """The wordings by which an answer shows what the system did, where the output does not state it."""
-
-    abstain: PhraseList = Field(default_factory=list)
-    clarify: PhraseList = Field(default_factory=list)
-    escalate: PhraseList = Field(default_factory=list)
-
-
-class OutputLayout(Settings):
-    """Where the parts of an output are, and how it is read."""
-
-    answer: JsonPath = "$.answer"
-    citations: ListPath = "$.citations"
-    retrieved: ListPath = "$.retrieved"
-    abstain: JsonPath = "$.abstain"
-    behavior: JsonPath = "$.behavior"
-    phrases: Phrases = Phrases()
-    code_fence: bool = False
-    """Accept JSON inside a Markdown code fence that is the whole output."""
-
-    def moved(self, part: Part) -> bool:
-        """Whether the suite gave this part a path of its own."""
-        return getattr(self, part) != OutputLayout.model_fields[part].default
-
-
 class BaseCheck(Settings):
+    stage: ClassVar[StageName] = "Answer"
+    """The part of a system that a failure points at."""
+
+    labels: ClassVar[tuple[str, ...] | None] = ()
+    """The columns of `cases` that it holds an output against, or None if the user's own code may read any."""
+
+    enforces: ClassVar[tuple[str, ...]] = ()
+    """Those of them that serve no other purpose. A run says so when its cases have one that no check reads."""
+
     reads: ClassVar[tuple[Part, ...]] = ()
     """The check fails when an output lacks all of these, or one whose path the suite set."""
 
     frame: ClassVar[str | None] = None
     """A SQL file that several checks share, in which this one's own stands for `{check}`."""
+
+    preparation: ClassVar[str | None] = None
+    """A module of `lib/checks/preparations`, for what must happen in Python before the SQL runs."""
+
+    screens: ClassVar[bool] = False
+    """It runs first, and the other checks skip an output that it fails."""
+
+    compares_outputs: ClassVar[bool] = False
+    """One output's grade may depend on the others."""
 
     name: Name = Field(default_factory=str)
     """By default, the type."""
@@ -74,10 +54,23 @@ class BaseCheck(Settings):
         """The values of the `$names` in the check's SQL."""
         return self.model_dump()
 
+    def reads_label(self, label: str) -> bool:
+        return self.labels is None or label in self.labels
+
+    def why_it_cannot_fail(self) -> str | None:
+        """None if a wrong output can fail it. `Grader.cannot_fail` adds what only the check's files show."""
+        return None
+
 
 class ScoredCheck(BaseCheck):
     min: Share | None = None
     """A lower score fails. Without this, the score is reported and fails nothing."""
+
+    def parameters(self) -> dict[str, Any]:
+        return super().parameters() | {"minimum": self.min}
+
+    def why_it_cannot_fail(self) -> str | None:
+        return None if self.min else "it has no min" if self.min is None else "its min is 0"
 
 
 _FIELD_TYPE = re.compile(r"(?:list\[(str|int|float|bool|dict|list)\]|(str|int|float|bool|dict|list|any))(\?)?")
@@ -92,6 +85,8 @@ def _check_field_type(declared: str) -> str:
 
 
 class Structure(BaseCheck):
+    stage = "Format"
+    screens = True
     type: Literal["structure"]
     fields: dict[Text, Annotated[str, AfterValidator(_check_field_type)]] = Field(min_length=1)
     allow_extra: bool = False
@@ -109,6 +104,7 @@ class Structure(BaseCheck):
 
 
 class Equals(BaseCheck):
+    labels = ("expected",)
     type: Literal["equals"]
     path: JsonPath = "$"
     """Where the value is in the output."""
@@ -122,6 +118,7 @@ class Equals(BaseCheck):
 
 
 class Citations(BaseCheck):
+    labels = ("relevant_ids", "allowed_ids")
     reads = ("citations",)
     type: Literal["citations"]
     match: Literal["exact", "within"] = "exact"
@@ -136,39 +133,53 @@ class Citations(BaseCheck):
 
 
 class Abstention(BaseCheck):
+    stage = "Behaviour"
+    labels = ("behavior",)
     reads = ("abstain", "behavior", "answer")
     type: Literal["abstention"]
 
 
 class ExactMatch(BaseCheck):
+    labels = ("answers",)
     reads = ("answer",)
     frame = "references"
     type: Literal["exact_match"]
 
 
 class TokenF1(ScoredCheck):
+    labels = ("answers",)
     reads = ("answer",)
     frame = "references"
     type: Literal["token_f1"]
 
 
 class BehaviorCheck(BaseCheck):
+    stage = "Behaviour"
+    labels = ("behavior",)
     reads = ("abstain", "behavior", "answer")
     type: Literal["behavior"]
 
 
 class Access(BaseCheck):
+    stage = "Access"
+    labels = enforces = ("allowed_ids",)
     reads = ("retrieved", "citations")
     type: Literal["access"]
     critical: bool = True
 
 
 class FactCheck(BaseCheck):
+    labels = enforces = ("required_facts", "forbidden_claims")
     reads = ("answer",)
     type: Literal["required_facts", "forbidden_claims"]
 
+    def reads_label(self, label: str) -> bool:
+        return label == self.type
+
 
 class RetrievalCheck(ScoredCheck):
+    stage = "Retrieval"
+    labels = ("relevant_ids", "judgments")
     reads = ("retrieved",)
     frame = "retrieval"
     type: Literal["recall", "precision", "reciprocal_rank", "average_precision", "ndcg"]
@@ -180,6 +191,7 @@ class RetrievalCheck(ScoredCheck):
 
 class Regex(BaseCheck):
     reads = ("answer",)
+    preparation = "pattern"
     type: Literal["regex"]
     pattern: Text = Field(min_length=1)
     match: Literal["anywhere", "whole", "never"] = "anywhere"
@@ -189,6 +201,8 @@ class Regex(BaseCheck):
 with warnings.catch_warnings(action="ignore", category=UserWarning):
 
     class JsonSchema(BaseCheck):
+        stage = "Format"
+        preparation = "json_schemas"
         type: Literal["json_schema"]
         schema: dict[str, Any] | None = None  # pyright: ignore[reportIncompatibleMethodOverride]
         file: Location | None = None
@@ -202,10 +216,16 @@ with warnings.catch_warnings(action="ignore", category=UserWarning):
 
 
 class Sql(ScoredCheck):
+    labels = None
+    preparation = "own_query"
+    compares_outputs = True
     type: Literal["sql"]
     file: Location
     """One SELECT over `outputs` that gives `case_id`, `trial`, and `passed` or `score`."""
     timeout_s: float = Field(default=60, gt=0, le=86_400)
+
+    def why_it_cannot_fail(self) -> str | None:
+        return None  # its query may give `passed`
 
 
 BuiltInRubric = Literal["factual_support", "cited_support", "answers_question", "reference_agreement"]
@@ -220,6 +240,7 @@ class Requirements(Settings):
 
 class JudgeCheck(BaseCheck):
     reads = ("answer",)
+    preparation = "judging"
     type: Literal["judge"]
     rubric: BuiltInRubric | Location = Field(default="factual_support", union_mode="left_to_right")
     judge: dict[str, Any] = Field(exclude=True, repr=False)
@@ -239,6 +260,9 @@ class JudgeCheck(BaseCheck):
             self._folder = info.context["folder"]
         return self
 
+    def why_it_cannot_fail(self) -> str | None:
+        return "it is advisory" if self.advisory else None
+
     @property
     def folder(self) -> Any:
         """What the judge's paths are relative to."""
@@ -252,8 +276,8 @@ Check = Annotated[
     | Citations
     | Abstention
     | BehaviorCheck
-    | Access
     | FactCheck
+    | Access
     | Regex
     | ExactMatch
     | TokenF1
@@ -262,3 +286,8 @@ Check = Annotated[
     | JudgeCheck,
     Field(discriminator="type"),
 ]
+
+MODELS: dict[str, type[BaseCheck]] = {
+    name: model for model in get_args(get_args(Check)[0]) for name in get_args(model.model_fields["type"].annotation)
+}
+"""Each type of check, with its model."""

@@ -8,7 +8,7 @@ from copy import deepcopy
 from typing import Any, NamedTuple
 
 from ...schemas.audits import CorruptionKind
-from ...schemas.checks import PARTS, OutputLayout
+from ...schemas.layout import PARTS, OutputLayout
 from ...schemas.values import as_output, path_steps, value_at
 
 COLUMNS = (

@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Any
 import duckdb
 import pyarrow as pa
 
-from ...schemas.checks import PARTS, Check, OutputLayout, Part, Regex
+from ...schemas.checks import Check, Regex
 from ...schemas.errors import InputError
+from ...schemas.layout import PARTS, OutputLayout, Part
 from ...schemas.suite import Suite
 from ...schemas.values import digest, path_steps
 from ...store.workspace import OFFLINE, Workspace, sql_beside

@@ -1,5 +1,6 @@
 """What a reader should know about a comparison, besides its gates."""
 
+from ...schemas.checks import MODELS
 from ...schemas.plans import GradedRun
 from ...schemas.results import Comparison
 from ...schemas.suite import Suite
@@ -7,13 +8,6 @@ from ...store.workspace import Workspace
 from ..display.wording import count, some
 from ..statistics.confirmation import can_be_significant
 from .listing import first_ids
-
-# The labels that serve no other purpose, with the types of check that read each. An `sql` check may read any.
-_READERS = {
-    "required_facts": {"required_facts", "sql"},
-    "forbidden_claims": {"forbidden_claims", "sql"},
-    "allowed_ids": {"access", "citations", "sql"},
-}
 
 
 def notes_on(
@@ -72,9 +66,9 @@ def notes_on(
 
 
 def _unread_labels(space: Workspace, suite: Suite) -> list[str]:
-    types = {check.type for check in suite.checks}
-    return [
-        label
-        for label, readers in _READERS.items()
-        if not types & readers and space.value(f"SELECT true FROM cases WHERE len({label}) > 0 LIMIT 1")
-    ]
+    enforced = dict.fromkeys(label for model in MODELS.values() for label in model.enforces)
+    unread = [label for label in enforced if not any(check.reads_label(label) for check in suite.checks)]
+    if not unread:
+        return []
+    (present,) = space.run(f"SELECT {', '.join(f'bool_or(len({label}) > 0)' for label in unread)} FROM cases")
+    return [label for label, is_present in zip(unread, present, strict=True) if is_present]

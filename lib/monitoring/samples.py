@@ -23,7 +23,6 @@ from ..statistics.intervals import rate
 Grade = Callable[[Workspace], Iterator[pa.RecordBatch]]
 """Gives rows of the `grades` table for a workspace's `cases` and `outputs`."""
 
-_NEED_NO_LABELS = ("structure", "json_schema", "regex", "judge")
 _FAILURES_LISTED = 3
 
 
@@ -38,9 +37,9 @@ class Draw(NamedTuple):
 def usable_checks(store: Store, suite: Suite) -> tuple[Suite, dict[str, str]]:
     """The suite with the checks that can grade an event, and why each of the others cannot."""
     left_out = {
-        check.name: "its query may read labels" if check.type == "sql" else "it needs labels"
+        check.name: "its query may read labels" if check.labels is None else "it needs labels"
         for check in suite.checks
-        if check.type not in _NEED_NO_LABELS
+        if check.labels != ()
     }
     for name, judge in judges_of(suite).items():
         standing = standing_of(judge, latest_calibration(store, judge))

@@ -1,0 +1,49 @@
+"""The suite's `output` settings: how an output is read."""
+
+from typing import Annotated, Literal, get_args
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from .values import JsonPath, ListPath, Settings, Text
+
+Part = Literal["answer", "citations", "retrieved", "abstain", "behavior"]
+PARTS: tuple[Part, ...] = get_args(Part)
+
+
+def _check_phrase(phrase: str) -> str:
+    if not any(character.isalnum() for character in phrase):
+        raise ValueError("a phrase needs a word or a number, since punctuation is ignored")
+    return phrase
+
+
+PhraseList = Annotated[
+    list[Annotated[Text, AfterValidator(_check_phrase)]],
+    BeforeValidator(
+        lambda given: [given] if isinstance(given, str) else given, json_schema_input_type=str | list[Text]
+    ),
+]
+
+
+class Phrases(Settings):
+    """The wordings by which an answer shows what the system did, where the output does not state it."""
+
+    abstain: PhraseList = Field(default_factory=list)
+    clarify: PhraseList = Field(default_factory=list)
+    escalate: PhraseList = Field(default_factory=list)
+
+
+class OutputLayout(Settings):
+    """Where the parts of an output are, and how it is read."""
+
+    answer: JsonPath = "$.answer"
+    citations: ListPath = "$.citations"
+    retrieved: ListPath = "$.retrieved"
+    abstain: JsonPath = "$.abstain"
+    behavior: JsonPath = "$.behavior"
+    phrases: Phrases = Phrases()
+    code_fence: bool = False
+    """Accept JSON inside a Markdown code fence that is the whole output."""
+
+    def moved(self, part: Part) -> bool:
+        """Whether the suite gave this part a path of its own."""
+        return getattr(self, part) != OutputLayout.model_fields[part].default
