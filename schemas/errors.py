@@ -16,6 +16,18 @@ class InputError(PasslineError):
     exit_code = 2
 
 
+class UnknownColumns(InputError):
+    """A file's columns are not Passline's, which a mapping would settle."""
+
+
+class UnknownKey(ValueError):
+    """Raised while a model is validated."""
+
+    def __init__(self, key: object, message: str) -> None:
+        super().__init__(message)
+        self.key = key
+
+
 class StoreError(PasslineError):
     """The store could not be read or written."""
 

@@ -19,7 +19,7 @@ from pydantic import (
     model_validator,
 )
 
-from .errors import suggest
+from .errors import UnknownKey, suggest
 
 Status = Literal[
     "ok", "timeout", "rate_limited", "http_error", "connection_error", "exception",
@@ -126,7 +126,7 @@ class Settings(BaseModel):
                 if key not in known:
                     others = [f"'{other}'" for other in given if other not in known and other != key]
                     also = f" (also unknown: {', '.join(others[:20])})" if others else ""
-                    raise ValueError(f"unknown key '{key}'; {suggest(str(key), known)}{also}")
+                    raise UnknownKey(key, f"unknown key '{key}'; {suggest(str(key), known)}{also}")
         return given
 
 
@@ -136,6 +136,16 @@ canonical_json = json.JSONEncoder(sort_keys=True, ensure_ascii=False, separators
 def digest(value: Any, length: int = 16) -> str:
     """A short hash of a JSON value, whatever the order of its keys."""
     return hashlib.sha256(canonical_json(value).encode()).hexdigest()[:length]
+
+
+def in_use(model: BaseModel, *always: str, exclude: set[str] | None = None) -> dict[str, Any]:
+    """What to hash of a model: the fields, at any depth, that are not at their defaults.
+
+    So a new optional field changes no hash while it is unused, and a default can never be changed.
+    `always` names the fields that a released hash has even at their defaults.
+    """
+    used = model.model_dump(mode="json", exclude=exclude, exclude_defaults=True)
+    return model.model_dump(mode="json", include=set(always)) | used if always else used
 
 
 def flattened(settings: dict[str, Any], prefix: str = "") -> dict[str, Any]:

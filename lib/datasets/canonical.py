@@ -5,53 +5,55 @@ from typing import Any
 
 from pydantic_core import PydanticSerializationError, to_json
 
-from ...schemas.cases import Case
-from ...schemas.values import canonical_json
+from ...schemas.cases import LABELS, Case
+from ...schemas.tables.datasets import LABEL_COLUMNS
+from ...schemas.values import canonical_json, in_use
 from ..readers.limits import MAX_ROW_BYTES, over
 from .cells import as_meant
 
 _HASH_LENGTH = 32
 _validate = Case.__pydantic_validator__.validate_python
 
+UNSET_LABELS: dict[str, Any] = {column.name: None if column.nullable else [] for column in LABEL_COLUMNS} | {
+    label.column or name: default
+    for name, label in LABELS.items()
+    if (default := Case.model_fields[name].default) is not None
+}
+"""The label columns of a case that gives none."""
+
 
 def stored_case(row: dict[str, Any]) -> dict[str, Any]:
     """A row of the `cases` table."""
-    case: Case = _validate(as_meant(row))
-    grades = sorted((case.relevant_ids or {}).items())
-    # The order of these keys is part of every hash, here and in qrels.py.
+    meant = as_meant(row)
+    case: Case = _validate(meant)
+    # These keys, in this order, are in every input hash, here and in qrels.py. A further one may join only while set.
     sent = {
         "case_id": case.id,
         "question": case.question,
-        "messages": _json("messages", [message.model_dump(exclude_none=True) for message in case.messages])
-        if case.messages
-        else None,
+        "messages": _json("messages", [in_use(message) for message in case.messages]) if case.messages else None,
         "context": [vars(passage) for passage in case.context or ()],
         "vars": _json("vars", case.vars) if case.vars else None,
         "scope": None if case.scope is None else _json("scope", case.scope),
     }
-    labels = {
-        "input_hash": _hash(sent),
-        "expected": _json("expected", case.expected) if "expected" in row else None,
-        "answers": case.answers,
-        "relevant_ids": [document for document, grade in grades if grade > 0],
-        "judgments": [{"id": document, "grade": grade} for document, grade in grades],
-        "required_facts": case.required_facts or [],
-        "forbidden_claims": case.forbidden_claims or [],
-        "behavior": case.behavior,
-        "allowed_ids": None if case.allowed_ids is None else sorted(set(case.allowed_ids)),
-        "policy_version": case.policy_version,
-        "category": case.category,
-        "language": case.language,
-        "tags": sorted(set(case.tags or ())),
-        "case_group": case.group,
-        "split": case.split,
-        "critical": case.critical,
-        "labelled_by": case.labelled_by,
-        "reviewed_by": case.reviewed_by or [],
-    }
+    labels = {"input_hash": _hash(sent), **UNSET_LABELS}
+    for name in meant.keys() & LABELS.keys():
+        labels.update(_stored_label(name, getattr(case, name)))
     # Unset labels stay out of the hash, so that a new kind of label leaves every version as it is.
     content_hash = _hash({name: value for name, value in labels.items() if value is not None})
     return {**sent, **labels, "content_hash": content_hash}
+
+
+def _stored_label(name: str, value: Any) -> dict[str, Any]:
+    label = LABELS[name]
+    if label.shape == "grades":
+        grades = sorted(value.items())
+        return {
+            name: [document for document, grade in grades if grade > 0],
+            "judgments": [{"id": document, "grade": grade} for document, grade in grades],
+        }
+    if label.shape == "json":
+        value = _json(name, value)
+    return {label.column or name: sorted(set(value)) if label.unordered else value}
 
 
 def _hash(fields: dict[str, Any]) -> str:

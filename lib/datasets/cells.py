@@ -3,18 +3,20 @@
 import re
 from typing import Any
 
+from ...schemas.cases import LABELS, labels_shaped
 from ..readers.cells import structure_in
 from ..readers.sheets import Cells
 from ..readers.workbooks import refuse_formatted
 
-_ID_LISTS = {"relevant_ids", "allowed_ids", "tags", "reviewed_by"}
-_FACT_LISTS = {"required_facts", "forbidden_claims"}
-_TEXT_LISTS = {"answers", *_FACT_LISTS}
+_ID_LISTS = labels_shaped("ids", "grades")
+_FACT_LISTS = labels_shaped("facts")
+_TEXT_LISTS = labels_shaped("texts", "facts")
 _JSON_ONLY = {"messages", "context", "vars"}
-_JSON_OR_TEXT = {"expected", "scope"}
+_JSON_OR_TEXT = {"scope", *labels_shaped("json")}
 _STRUCTURED = _ID_LISTS | _TEXT_LISTS | _JSON_ONLY | _JSON_OR_TEXT
-_VERBATIM = {"question", "expected"}
+_VERBATIM = {"question", *labels_shaped("json")}
 _NEVER_ONE_TEXT = _ID_LISTS | _FACT_LISTS | _JSON_ONLY
+MAY_BE_DATES = {name for name, label in LABELS.items() if label.may_be_a_date}
 
 # A comma between digits is part of a number.
 _SEPARATOR = re.compile(r"[;|；，、]|(?<!\d),|,(?!\d{3}\b|\d\d?\b)")
@@ -33,7 +35,7 @@ def as_meant(row: dict[str, Any]) -> dict[str, Any]:
 
 
 def _value(field: str, cell: str) -> Any:
-    if field != "policy_version":  # often a date
+    if field not in MAY_BE_DATES:
         refuse_formatted(field, cell)
     text = cell.strip()
     if field in _JSON_ONLY or (field in _STRUCTURED and text.startswith(("[", "{"))):

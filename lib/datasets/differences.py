@@ -1,5 +1,6 @@
 """How two versions of a dataset differ, case by case."""
 
+from ...schemas.cases import LABELS
 from ...schemas.dataset_reports import DatasetDiff, Listed, Side
 from ...schemas.sources import DatasetSource
 from ...schemas.tables.datasets import CASES
@@ -9,7 +10,7 @@ from .listing import listed
 from .versions import attach_dataset
 
 _DERIVED = ("case_id", "relevant_ids", "input_hash", "content_hash")
-_AS_USERS_WRITE = {"case_group": "group", "judgments": "relevant_ids"}
+_AS_USERS_WRITE = {"judgments": "relevant_ids"} | {label.column: name for name, label in LABELS.items() if label.column}
 _CHANGED_FIELDS = ", ".join(
     f"if(old.{name} IS DISTINCT FROM new.{name}, '{_AS_USERS_WRITE.get(name, name)}', NULL)"
     for name in CASES.arrow_schema.names

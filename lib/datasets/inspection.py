@@ -22,7 +22,7 @@ def check_dataset(store: Store, source: DatasetSource, reveal_in: str | None = N
         version = attach_dataset(space, "cases", source)
         define_matching(space)
         space.run(_sql("questions"))
-        every_pair_compared = attach_lookalikes(space)
+        every_pair_compared = attach_lookalikes(space, "lookalikes", questions="asked")
         findings = {
             "contradictions": listed(space, _sql("contradictions"), reveal_in),
             "duplicates": listed(space, _sql("duplicates"), reveal_in),

@@ -19,11 +19,14 @@ _Matches = Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]
 """Positions of questions, positions of their lookalikes, and the similarities."""
 
 
-def attach_lookalikes(space: Workspace) -> bool:
-    """Make the view `lookalikes` of pairs from the view `asked`. Returns whether every pair was compared."""
-    sizes = [size for (size,) in space.run("SELECT count(*) FROM asked GROUP BY split")]
+def attach_lookalikes(space: Workspace, view: str, questions: str) -> bool:
+    """Make a view of the pairs among `questions`, which has `case_id`, `split` and `last_words`.
+
+    Returns whether every pair was compared.
+    """
+    sizes = [size for (size,) in space.run(f"SELECT count(*) FROM {questions} GROUP BY split")]
     pairs = sum(first * second for first, second in combinations(sizes, 2))
-    asked = space.db.sql("SELECT case_id, split, last_words AS words FROM asked ORDER BY last_words, case_id")
+    asked = space.db.sql(f"SELECT case_id, split, last_words AS words FROM {questions} ORDER BY last_words, case_id")
     table = asked.to_arrow_table()
     words, splits = table["words"].to_numpy(), table["split"].combine_chunks().dictionary_encode().indices.to_numpy()
     best, scores = np.full(len(words), -1), np.zeros(len(words))
@@ -34,7 +37,7 @@ def attach_lookalikes(space: Workspace) -> bool:
     found = np.flatnonzero(best >= 0)
     ids = table["case_id"]
     space.attach_rows(
-        "lookalikes",
+        view,
         pa.table({"case_id": ids.take(found), "twin_id": ids.take(best[found]), "similarity": scores[found]}),
     )
     return compare is _all_pairs

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterator
 from typing import Any
 
-from ...schemas.errors import InputError
+from ...schemas.errors import InputError, UnknownColumns
 from ...schemas.sources import DatasetSource
 from ...schemas.tables.datasets import CASES
 from ...store.workspace import Workspace
@@ -18,6 +18,7 @@ from ..readers.staging import merge_repeats, refuse_duplicates, stage
 from ..readers.tools import LAYOUTS, with_ids
 from ..readers.workbooks import refuse_formatted
 from .canonical import stored_case
+from .cells import MAY_BE_DATES
 from .qrels import stage_qrels
 from .squad import read_squad
 
@@ -47,7 +48,7 @@ def _stage_rows(space: Workspace, view: str, file: LocalFile, source: DatasetSou
 
     def convert(row: dict[str, Any]) -> dict[str, Any]:
         if layout or source.columns:
-            for field in row.keys() - {"policy_version"}:
+            for field in row.keys() - MAY_BE_DATES:
                 refuse_formatted(field, row[field])
             row = _from_mapped(row, source)
         if layout:
@@ -65,10 +66,8 @@ def _stage_rows(space: Workspace, view: str, file: LocalFile, source: DatasetSou
         rows = read_rows(file, source.format, key_columns, lambda document: _listed_cases(file, document))
     try:
         stage(space, view, CASES.arrow_schema, converted(file, _counted(renamed(file, rows, source)), convert))
-    except InputError as error:
-        if "unknown key '" in str(error) or "is a header" in str(error):
-            raise InputError(f"{error}\n{_MAPPING_HINT}") from error
-        raise
+    except UnknownColumns as error:
+        raise UnknownColumns(f"{error}\n{_MAPPING_HINT}") from error
     if layout or (source.columns and "id" not in source.columns):
         merge_repeats(space, view, file)
     refuse_duplicates(space, view, file)

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from ...schemas.errors import InputError, suggest
+from ...schemas.errors import InputError, UnknownColumns, UnknownKey, suggest
 from .files import LocalFile
 from .rows import Rows
 
@@ -44,22 +44,31 @@ def explain(error: ErrorDetails, quote_input: bool = True) -> str:
     return f"{field}: {cause}" if field else cause
 
 
+def unknown_key(error: ErrorDetails) -> str | None:
+    """The key that an error is about, if that is its cause."""
+    cause = error.get("ctx", {}).get("error")
+    return str(cause.key) if isinstance(cause, UnknownKey) else None
+
+
 def converted(file: LocalFile, rows: Rows, convert: Callable[[dict[str, Any]], T]) -> Iterator[tuple[str, T]]:
     """Convert each row, then refuse the file with its first few problems, if it has any."""
     problems: list[tuple[str, str]] = []
+    refusal = InputError
     for place, row in rows:
         try:
             yield place, convert(row)
         except ValidationError as error:
             problems += [(place, explain(detail)) for detail in error.errors()[:_MAX_PROBLEMS]]
+            if any(unknown_key(detail) is not None for detail in error.errors()):
+                refusal = UnknownColumns
         except UnicodeEncodeError:
             problems.append((place, "holds half of a \\u surrogate pair, which is not a character"))
         except (ValueError, InputError) as error:
             problems.append((place, str(error)))
         if len(problems) >= _MAX_PROBLEMS:
-            raise InputError(f"{_each_cause_once(file, problems)}\nStopped reading here; there may be more.")
+            raise refusal(f"{_each_cause_once(file, problems)}\nStopped reading here; there may be more.")
     if problems:
-        raise InputError(_each_cause_once(file, problems))
+        raise refusal(_each_cause_once(file, problems))
 
 
 def _each_cause_once(file: LocalFile, problems: list[tuple[str, str]]) -> str:

@@ -11,7 +11,7 @@ from ...schemas.errors import InputError
 from .documents import line_of, parse_yaml
 from .files import read_text, without_credentials
 from .limits import MAX_SETTINGS_BYTES
-from .problems import explain
+from .problems import explain, unknown_key
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -46,6 +46,6 @@ def refusal(name: str, root: yaml.Node, errors: Iterable[ErrorDetails]) -> Input
     for error in errors:
         # A system's settings may hold a secret.
         message = explain(error, quote_input=error["loc"][:1] != ("systems",))
-        key = (message.split("'")[1],) if "unknown key '" in message else ()
-        lines.append(f"{name}, line {line_of(root, (*error['loc'], *key))}: {message}")
+        place = error["loc"] if (key := unknown_key(error)) is None else (*error["loc"], key)
+        lines.append(f"{name}, line {line_of(root, place)}: {message}")
     return InputError("\n".join(lines))

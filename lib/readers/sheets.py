@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import chain, islice
 from typing import Any
 
-from ...schemas.errors import InputError
+from ...schemas.errors import InputError, UnknownColumns
 from ..display.progress import log
 from .files import LocalFile
 from .limits import MAX_ROW_BYTES
@@ -39,7 +39,7 @@ def is_header(cells: Iterable[str], key_columns: Collection[str]) -> bool:
 
 def no_header(name: str, key_columns: Collection[str]) -> InputError:
     wanted = " or ".join(f"'{column}'" for column in key_columns)
-    return InputError(f"{name}: none of the first {HEADER_WITHIN_ROWS} rows is a header with a column {wanted}")
+    return UnknownColumns(f"{name}: none of the first {HEADER_WITHIN_ROWS} rows is a header with a column {wanted}")
 
 
 def named_rows(name: str, grid: Iterator[tuple[str, list[str]]], skip_unnamed: bool) -> Iterator[tuple[str, Cells]]:

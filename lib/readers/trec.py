@@ -21,22 +21,24 @@ _QRELS = ("topic", "iteration", "document", "grade")
 _RUN = ("topic", "Q0", "document", "rank", "score", "tag")
 
 
-def attach_qrels(space: Workspace, file: LocalFile) -> None:
-    """Make the view `qrels`, of `line`, `topic`, `document` and `grade`."""
-    _attach(space, file, "qrels", _QRELS, "grade")
-    space.run(r"""
+def attach_qrels(space: Workspace, file: LocalFile) -> str:
+    """The name of a view of `line`, `topic`, `document` and `grade`."""
+    lines = _attach(space, file, "qrels", _QRELS, "grade")
+    space.run(rf"""
         CREATE OR REPLACE TEMP VIEW qrels AS
         SELECT *, CASE WHEN regexp_full_match(number, '[-+]?\d+(\.0*)?') THEN try_cast(number AS INTEGER) END AS grade
-        FROM qrels_lines
+        FROM {lines}
     """)
     _refuse_first(space, file, "qrels WHERE grade IS NULL", "the grade '{}' is not a whole number")
+    return "qrels"
 
 
-def attach_run(space: Workspace, file: LocalFile) -> None:
-    """Make the view `run`, of `line`, `topic`, `document` and `score`."""
-    _attach(space, file, "run", _RUN, "score")
-    space.run("CREATE OR REPLACE TEMP VIEW run AS SELECT *, try_cast(number AS DOUBLE) AS score FROM run_lines")
+def attach_run(space: Workspace, file: LocalFile) -> str:
+    """The name of a view of `line`, `topic`, `document` and `score`."""
+    lines = _attach(space, file, "run", _RUN, "score")
+    space.run(f"CREATE OR REPLACE TEMP VIEW run AS SELECT *, try_cast(number AS DOUBLE) AS score FROM {lines}")
     _refuse_first(space, file, "run WHERE score IS NULL OR isnan(score)", "the score '{}' is not a number")
+    return "run"
 
 
 def _refuse_first(space: Workspace, file: LocalFile, faulty: str, cause: str) -> None:
@@ -44,7 +46,7 @@ def _refuse_first(space: Workspace, file: LocalFile, faulty: str, cause: str) ->
         raise InputError(f"{file.name}, line {line}: {cause.format(number[:60])}")
 
 
-def _attach(space: Workspace, file: LocalFile, kind: str, layout: tuple[str, ...], number: str) -> None:
+def _attach(space: Workspace, file: LocalFile, kind: str, layout: tuple[str, ...], number: str) -> str:
     path, above = space.folder / f"{kind}_lines.parquet", 0
     with pq.ParquetWriter(path, _LINES, compression="none", use_dictionary=False, write_statistics=False) as writer:
         for lines in _blocks(file):
@@ -63,6 +65,7 @@ def _attach(space: Workspace, file: LocalFile, kind: str, layout: tuple[str, ...
             writer.write_table(pa.table([numbers, *picked], _LINES.names).cast(_LINES))
             above += len(lines)
     space.attach_files(f"{kind}_lines", [path])
+    return f"{kind}_lines"
 
 
 def _blocks(file: LocalFile) -> Iterator[pa.Array]:

@@ -8,7 +8,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from ...schemas.errors import InputError
 from ...schemas.systems import PACING_KEYS, CalledSystem, ModelSystem, PythonSystem, RecordedSystem, System, Versions
-from ...schemas.values import as_text, digest
+from ...schemas.values import as_text, digest, in_use
 from ..readers.files import read_text, without_credentials
 from ..readers.problems import explain
 from .confinement import check_module, check_versions
@@ -35,10 +35,7 @@ class ResolvedSystem:
     def settings_hash(self) -> str:
         """Covers all that can change an answer, but no secret: a wrong key can be mended, and the run resumed."""
         # A local path is left out so that another checkout can resume the run.
-        # So are defaults, or a Passline with one more setting could not.
-        settings = self.settings.model_dump(
-            mode="json", exclude={*PACING_KEYS, "path", "prompt_file"}, exclude_defaults=True
-        )
+        settings = in_use(self.settings, exclude={*PACING_KEYS, "path", "prompt_file"})
         return digest([map_texts(settings, _hide_literal_secret), self.public_settings.get("path")])
 
 

@@ -1,7 +1,4 @@
-"""Calls that are stored as they finish, so that none is paid for twice.
-
-The workspace needs a view `planned`, one row a call: `case_id`, `trial`, `input_hash` and the sent fields.
-"""
+"""Calls that are stored as they finish, so that none is paid for twice."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -52,14 +49,18 @@ def call_missing(
     spent_before: float = 0,
     journal: Table = UNFINISHED_OUTPUTS,
     has_answered: bool = False,
+    planned: str = "planned",
 ) -> None:
-    """Make the planned calls that the journal under `key` lacks. `has_answered` is for a system known to work."""
+    """Make the planned calls that the journal under `key` lacks. `has_answered` is for a system known to work.
+
+    `planned` names a view with one row a call: `case_id`, `trial`, `input_hash` and the sent fields.
+    """
     assert isinstance(system.settings, CalledSystem)
     space.attach("journal", journal, **key)
     in_shard = "true" if shard.count == 1 else f"md5_number(case_id) % {shard.count:d} = {shard.index:d}"
     pending = space.folder / "pending.parquet"
     missing = space.value(f"""
-        COPY (FROM planned ANTI JOIN journal USING (case_id, trial) WHERE {in_shard})
+        COPY (FROM {planned} ANTI JOIN journal USING (case_id, trial) WHERE {in_shard})
         TO {sql_text(str(pending))} (ROW_GROUP_SIZE 10000)
     """)
     if not missing:
@@ -75,8 +76,8 @@ def call_missing(
         space.store.write(journal, [batch], f"{time.time_ns()}-{uuid4().hex[:8]}", **key)
 
     known = (
-        space.rows("""
-        FROM planned SEMI JOIN (SELECT case_id, trial FROM journal WHERE status = 'ok' LIMIT 1) USING (case_id, trial)
+        space.rows(f"""
+        FROM {planned} SEMI JOIN (SELECT case_id, trial FROM journal WHERE status = 'ok' LIMIT 1) USING (case_id, trial)
     """)
         if answered
         else []
@@ -121,7 +122,7 @@ def _store_until_done(
         flush()
 
 
-def journalled(space: Workspace, key: dict[str, str]) -> Iterator[pa.RecordBatch]:
+def journalled(space: Workspace, planned: str, key: dict[str, str]) -> Iterator[pa.RecordBatch]:
     """The journal's rows, one a planned call. Where two processes made the same call, the first one stored counts."""
     paths = space.local_paths(space.store.keys(UNFINISHED_OUTPUTS, **key))
     if not paths:
@@ -131,6 +132,6 @@ def journalled(space: Workspace, key: dict[str, str]) -> Iterator[pa.RecordBatch
         CREATE OR REPLACE TEMP TABLE repeated AS
         SELECT case_id, trial, min(origin) AS first FROM journal GROUP BY ALL HAVING count(*) > 1
     """)
-    if missing := space.value("SELECT count(*) FROM planned ANTI JOIN journal USING (case_id, trial)"):
+    if missing := space.value(f"SELECT count(*) FROM {planned} ANTI JOIN journal USING (case_id, trial)"):
         raise RunStopped(f"{missing:,} calls have not been made")
     return space.batches("FROM journal LEFT JOIN repeated USING (case_id, trial) WHERE first IS NULL OR origin = first")

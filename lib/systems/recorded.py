@@ -55,34 +55,34 @@ class Recording:
     name: str
     trials: int | None
     """How many it has, where its rows number them."""
+    view: str
+    """Its rows, with trials numbered from 1, and the columns of `outputs` that do not come from a plan."""
 
 
 def attach_recording(space: Workspace, settings: RecordedSystem) -> Recording:
-    """Make the view `recorded`, with trials numbered from 1."""
     with fetched(settings.path) as file:
         key = digest([file.content_hash(), file.ending, settings.model_dump(mode="json")])
         attach_once(space, "recorded_rows", key, lambda: _stage(space, file, settings))
     last = space.value("SELECT max(trial) FILTER (is_numbered) FROM recorded_rows")
     space.run("CREATE OR REPLACE TEMP VIEW recorded AS SELECT * EXCLUDE (is_numbered) FROM recorded_rows")
-    return Recording(file.name, last)
+    return Recording(file.name, last, "recorded")
 
 
-def recorded_outputs(space: Workspace) -> Iterator[pa.RecordBatch]:
+def recorded_outputs(space: Workspace, planned: str, recording: Recording) -> Iterator[pa.RecordBatch]:
     """One row of the `outputs` table for each row of the view `planned`."""
-    return space.batches("""
+    return space.batches(f"""
         SELECT * REPLACE (
                    coalesce(status, 'missing') AS status,
                    if(status IS NULL, 'the recording has no row for this case and trial', error) AS error
                ),
                0 AS attempts, [] AS attempt_log
-        FROM (SELECT case_id, trial, input_hash FROM planned) LEFT JOIN recorded USING (case_id, trial)
+        FROM (SELECT case_id, trial, input_hash FROM {planned}) LEFT JOIN {recording.view} USING (case_id, trial)
     """)
 
 
 def _stage(space: Workspace, file: LocalFile, settings: RecordedSystem) -> str:
     if settings.format == "trec":
-        _stage_run(space, file)
-        count, first = space.value("SELECT count(*) FROM run_lines"), None
+        count, first = _stage_run(space, "staged_outputs", file), None
     else:
         count = stage(space, "staged_outputs", _STAGED, _rows(file, settings))
         first = space.value("SELECT min(trial) FROM staged_outputs")
@@ -99,19 +99,20 @@ def _stage(space: Workspace, file: LocalFile, settings: RecordedSystem) -> str:
     return "numbered"
 
 
-def _stage_run(space: Workspace, file: LocalFile) -> None:
+def _stage_run(space: Workspace, view: str, file: LocalFile) -> int:
     """As in trec_eval, documents are ordered by score and then by id, both descending, whatever their stated rank."""
-    attach_run(space, file)
+    run = attach_run(space, file)
     space.attach_rows("no_outputs", _STAGED.empty_table())
-    space.run("""
-        CREATE OR REPLACE TEMP VIEW staged_outputs AS
+    space.run(f"""
+        CREATE OR REPLACE TEMP VIEW {view} AS
         FROM no_outputs UNION ALL BY NAME
         SELECT topic AS case_id, 'ok' AS status,
-               to_json({
-                   retrieved: list_transform(list_sort(list({score: score, id: document}), 'DESC'), lambda hit: hit.id)
-               })::VARCHAR AS output
-        FROM run GROUP BY topic
+               to_json({{
+                   retrieved: list_transform(list_sort(list({{score: score, id: document}}), 'DESC'), lambda hit: hit.id)
+               }})::VARCHAR AS output
+        FROM {run} GROUP BY topic
     """)
+    return space.value(f"SELECT count(*) FROM {run}")
 
 
 def _rows(file: LocalFile, settings: RecordedSystem) -> Iterator[tuple[str, dict[str, Any]]]:

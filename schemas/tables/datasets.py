@@ -1,8 +1,10 @@
 """The tables of dataset versions."""
 
+from collections.abc import Iterator
+
 import pyarrow as pa
 
-from ..values import Behavior, Split
+from ..cases import LABELS, Case, Label
 from .table import FLAG, INTEGER, TEXT, TEXTS, TIME, Column, Table
 
 CASE_ID = Column("case_id", TEXT, "The case's id.")
@@ -10,6 +12,26 @@ INPUT_HASH = Column("input_hash", TEXT, "A hash of the case's sent fields. Outpu
 
 _PASSAGES = pa.list_(pa.struct([("id", TEXT), ("text", TEXT)]))
 _JUDGMENTS = pa.list_(pa.struct([("id", TEXT), ("grade", INTEGER)]))
+_LABEL_TYPES = {
+    "text": TEXT, "word": TEXT, "json": TEXT, "flag": FLAG,
+    "texts": TEXTS, "ids": TEXTS, "grades": TEXTS, "facts": pa.list_(TEXTS),
+}  # fmt: skip
+
+
+def _columns_of(name: str, label: Label) -> Iterator[Column]:
+    field = Case.model_fields[name]
+    yield Column(
+        label.column or name,
+        _LABEL_TYPES[label.shape],
+        label.description,
+        nullable=field.default is None and not label.empty_if_unset,
+        one_of=field.annotation if label.shape == "word" else None,
+    )
+    if label.shape == "grades":
+        yield Column("judgments", _JUDGMENTS, "Every judged document, with its grade.")
+
+
+LABEL_COLUMNS = tuple(column for name, label in LABELS.items() for column in _columns_of(name, label))
 
 CASES = Table(
     "cases",
@@ -21,23 +43,7 @@ CASES = Table(
         Column("context", _PASSAGES, "The passages supplied with the question."),
         Column("vars", TEXT, "Further values for the system, as JSON.", nullable=True),
         Column("scope", TEXT, "What the asker may see, as JSON.", nullable=True),
-        Column("expected", TEXT, "The expected value, as JSON. NULL where the case gives none.", nullable=True),
-        Column("answers", TEXTS, "Accepted answers. Empty where there is no answer.", nullable=True),
-        Column("relevant_ids", TEXTS, "The documents whose grade is above 0."),
-        Column("judgments", _JUDGMENTS, "Every judged document, with its grade."),
-        Column("required_facts", pa.list_(TEXTS), "Facts that the answer must state, each as its wordings."),
-        Column("forbidden_claims", pa.list_(TEXTS), "Claims that it must not make, each as its wordings."),
-        Column("behavior", TEXT, "What the system should do.", one_of=Behavior),
-        Column("allowed_ids", TEXTS, "The only documents that may be retrieved or cited.", nullable=True),
-        Column("policy_version", TEXT, "The policy that the labels follow.", nullable=True),
-        Column("category", TEXT, "The case's category.", nullable=True),
-        Column("language", TEXT, "The question's language.", nullable=True),
-        Column("tags", TEXTS, "Free labels."),
-        Column("case_group", TEXT, "The case's `group`, shared by paraphrases of one case.", nullable=True),
-        Column("split", TEXT, "The case's split.", one_of=Split),
-        Column("critical", FLAG, "Whether the case must pass whatever the baseline did."),
-        Column("labelled_by", TEXT, "Who wrote the labels.", nullable=True),
-        Column("reviewed_by", TEXTS, "Who checked them."),
+        *LABEL_COLUMNS,
         INPUT_HASH,
         Column("content_hash", TEXT, "A hash of the whole case."),
     ),

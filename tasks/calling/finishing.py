@@ -13,9 +13,11 @@ from ...store.workspace import Workspace
 
 def call_planned(store: Store, plan: RunPlan, system: ResolvedSystem, shard: Shard, spent_before: float = 0) -> None:
     with Workspace(store) as space:
-        attach_planned(space, plan)
+        planned = attach_planned(space, plan)
         # Suspects are the cases that fail, so their failing says nothing about the set-up.
-        call_missing(space, system, plan.key, shard, spent_before, has_answered=bool(plan.selection.round_id))
+        call_missing(
+            space, system, plan.key, shard, spent_before, has_answered=bool(plan.selection.round_id), planned=planned
+        )
 
 
 def finish(store: Store, plan: RunPlan, system: ResolvedSystem) -> None:
@@ -23,12 +25,12 @@ def finish(store: Store, plan: RunPlan, system: ResolvedSystem) -> None:
     if not store.keys(outputs, **plan.key):
         try:
             with Workspace(store) as space:
-                attach_planned(space, plan)
+                planned = attach_planned(space, plan)
                 if isinstance(system.settings, RecordedSystem):
-                    attach_recording(space, system.settings)
-                    store.write(outputs, recorded_outputs(space), **plan.key)
+                    recording = attach_recording(space, system.settings)
+                    store.write(outputs, recorded_outputs(space, planned, recording), **plan.key)
                 else:
-                    store.write(outputs, journalled(space, plan.key), **plan.key)
+                    store.write(outputs, journalled(space, planned, plan.key), **plan.key)
         except Exception:
             # Another process may have finished this run, and cleared the journal while it was being read.
             if not is_finished(store, plan):

@@ -7,6 +7,7 @@ from ...lib.readers.files import fetched
 from ...lib.readers.problems import converted
 from ...lib.readers.rows import read_rows
 from ...lib.redaction.redactor import Redactor
+from ...schemas.cases import LABELS
 from ...schemas.errors import InputError
 from ...schemas.privacy import Draft, Policy
 from ...schemas.tables.traffic import DRAFTS
@@ -16,7 +17,7 @@ from ...store.traffic import attach_events, attach_keys, attach_text
 from ...store.traffic_log import MACROS, case_id_of, id_hash
 from ...store.workspace import Workspace
 
-_EXPECTATIONS = ("expected", "answers", "required_facts", "forbidden_claims", "relevant_ids", "allowed_ids")
+_EXPECTATIONS = [name for name, label in LABELS.items() if label.expects]
 _ORIGIN = ("event", "app_version", "prompt_version", "model", "index_version")
 
 

@@ -5,8 +5,9 @@ import shutil
 
 import pyarrow.parquet as pq
 import pytest
-from passline.flows import resume
+from passline.flows import release, resume
 from passline.schemas.tables import all_tables
+from passline.schemas.tables.runs import UNFINISHED_OUTPUTS
 from passline.store.store import FORMAT, Store
 
 from support.released import FIXTURES, as_set, view_rows
@@ -47,3 +48,29 @@ def test_its_unfinished_run_is_resumed(old):
     ((run_id,),) = old.sql("SELECT run_id FROM unfinished_runs")
     comparison = resume.fn(run_id, store=old.store, suite=old.suite)
     assert (comparison.verdict, comparison.candidate.statuses) == ("pass", {"ok": 6})
+
+
+def test_its_dataset_file_is_still_the_version_that_was_pushed(old):
+    ((pushed,),) = old.sql("SELECT DISTINCT dataset_version FROM dataset_tags")
+    assert old.evaluate("good").candidate.dataset_version == pushed
+
+
+def test_its_judges_replies_are_reused_for_the_same_answers(old):
+    before = old.sql("SELECT count(*) FROM judge_replies")
+    comparison = old.evaluate("good", "promoted")
+    assert (comparison.verdict, comparison.candidate.checks["support"].passed) == ("pass", 6)
+    assert old.sql("SELECT count(*) FROM judge_replies") == before
+
+
+def test_a_resumed_run_keeps_the_answers_that_it_had(old):
+    ((run_id,),) = old.sql("SELECT run_id FROM unfinished_runs")
+    had = {(row["case_id"], row["latency_ms"]) for row in Store(old.store).read_rows(UNFINISHED_OUTPUTS)}
+    resume.fn(run_id, store=old.store, suite=old.suite)
+    assert set() < had < set(old.sql(f"SELECT case_id, latency_ms FROM outputs WHERE run_id = '{run_id}'"))
+
+
+def test_a_release_that_it_has_evaluated_is_recognised(old, monkeypatch):
+    monkeypatch.chdir(old.folder)
+    ((run_id,),) = old.sql("SELECT run_id FROM releases")
+    payload = json.dumps({"suite": "suite.yaml", "candidate": "good"})
+    assert release.fn("model.released", "2", payload, store=old.store).candidate.run_id == run_id
