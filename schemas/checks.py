@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from collections.abc import Iterable
 from typing import Annotated, Any, ClassVar, Literal, Self, get_args
 
 from pydantic import AfterValidator, Field, PrivateAttr, ValidationInfo, model_validator
@@ -291,3 +292,7 @@ MODELS: dict[str, type[BaseCheck]] = {
     name: model for model in get_args(get_args(Check)[0]) for name in get_args(model.model_fields["type"].annotation)
 }
 """Each type of check, with its model."""
+
+
+def judge_checks(checks: Iterable[BaseCheck]) -> list[JudgeCheck]:
+    return [check for check in checks if isinstance(check, JudgeCheck)]
