@@ -22,6 +22,7 @@ def reach_verdict(
     out: str | None,
     reveal: bool,
     may_call: bool,
+    accept_changes: str | None = None,
 ) -> Comparison:
     suite = file.suite
     graded, graded_baseline = grade_runs(store, suite, candidate, baseline, dataset_version)

@@ -32,6 +32,10 @@ class Request(BaseModel):
     baseline_run_id: str | None = None
     baseline_is_fresh: bool = False
     """Whether the baseline was called for this request. A stored one is never called again."""
+    baseline_is_missing: bool = False
+    """Whether the promoted baseline was asked for, and there was none."""
+    accept_changes: str | None = None
+    """Why the suite may have lost something critical since the baseline ran."""
     out: str | None = None
     reveal: bool = False
     notes: list[str] = []

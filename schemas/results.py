@@ -3,6 +3,8 @@
 from datetime import datetime
 from typing import Any, Literal
 
+from pydantic import Field
+
 from .values import EXIT_CODES, Result, Verdict
 
 MAX_LISTED_CASES = 1000
@@ -250,6 +252,8 @@ class Comparison(Result):
     notes: list[str]
     report: str | None = None
     """Where the HTML report is."""
+    repeated: bool = Field(default=False, exclude=True)
+    """Whether `release` reused the run of an earlier announcement."""
 
     @property
     def exit_code(self) -> int:

@@ -5,12 +5,12 @@ from typing import Any
 from ..schemas.errors import InputError
 from ..schemas.plans import GradedRun
 from ..schemas.results import Comparison
-from ..schemas.tables.comparisons import COMPARISONS, CONFIRMATIONS
+from ..schemas.tables.comparisons import CONFIRMATIONS
 from ..schemas.tables.datasets import CASES
 from ..schemas.tables.runs import GRADES, GRADINGS, OUTPUTS, RUNS
 from .analysts import connect
 from .comparisons import find_comparison
-from .holdout import record_reveal
+from .holdout import may_show, record_reveal
 from .runs import find_plan, load_finished
 from .store import Store
 from .workspace import Workspace
@@ -74,17 +74,16 @@ def describe_run(store: Store, graded: GradedRun) -> Row:
                    count(*) FILTER (outcome <> 'not_applicable') AS total, coalesce(sum(score), 0) / nullif(total, 0) AS mean
             FROM grades GROUP BY check_name ORDER BY check_name
         """)
-        space.attach("comparisons", COMPARISONS, suite=run.suite)
-        comparisons = space.rows(
+    with connect(store.location, ["comparisons"]) as db:
+        comparisons = db.sql(
             """
-            SELECT split_part(report, '/', 3) AS comparison_id, verdict,
-                   if(candidate_run_id = $run_id, 'candidate', 'baseline') AS side
+            SELECT comparison_id, verdict, if(candidate_run_id = $run_id, 'candidate', 'baseline') AS side
             FROM comparisons WHERE $run_id IN (candidate_run_id, baseline_run_id) ORDER BY created_at DESC LIMIT 10
             """,
-            run_id=run.run_id,
-        )
+            params={"run_id": run.run_id},
+        ).to_arrow_table()
     by_name = {check.pop("check_name"): check for check in checks}
-    return marker | {"statuses": statuses, "checks": by_name, "comparisons": comparisons}
+    return marker | {"statuses": statuses, "checks": by_name, "comparisons": comparisons.to_pylist()}
 
 
 def describe_case(store: Store, sides: dict[str, GradedRun], case_id: str, reveal: bool) -> Row:
@@ -93,7 +92,7 @@ def describe_case(store: Store, sides: dict[str, GradedRun], case_id: str, revea
         if not (cases := space.rows("FROM cases WHERE case_id = $id", id=case_id)):
             raise InputError(f"The dataset has no case '{case_id}'")
         case = cases[0]
-        if case["split"] == "holdout" and not reveal:
+        if not may_show(case["split"], reveal):
             raise InputError(f"'{case_id}' is a held-out case; pass --reveal to see it")
         outputs = []
         for side, graded in sides.items():
@@ -106,7 +105,7 @@ def describe_case(store: Store, sides: dict[str, GradedRun], case_id: str, revea
                 )
     if not outputs:
         raise InputError(f"The case '{case_id}' is in the dataset, but was not asked here")
-    if case["split"] == "holdout":
+    if not may_show(case["split"]):
         record_reveal(store, next(iter(sides.values())).run.suite, [case_id])
     labels = {name: value for name, value in case.items() if value not in (None, []) and not name.endswith("_hash")}
     return {"case": labels, "outputs": outputs}

@@ -1,4 +1,4 @@
-"""Recording each use of the held-out split, and each sight of its cases."""
+"""The held-out split: which cases may be shown, and the record of each use and each sight."""
 
 import getpass
 import os
@@ -8,7 +8,20 @@ from uuid import uuid4
 
 from ..schemas.plans import RunPlan
 from ..schemas.tables.holdout import HOLDOUT_REVEALS, HOLDOUT_USES
+from ..schemas.values import Split
 from .store import Store
+
+HELD_OUT: Split = "holdout"
+
+
+def may_show(split: str, revealed: bool = False) -> bool:
+    """Whether a case of this split may be named or quoted. Totals always count it."""
+    return revealed or split != HELD_OUT
+
+
+def may_show_sql(revealed: bool = False, split: str = "split") -> str:
+    """`may_show` as a condition on the column `split`."""
+    return "true" if revealed else f"{split} <> '{HELD_OUT}'"
 
 
 def current_user() -> str:

@@ -2,19 +2,18 @@
 
 import math
 from dataclasses import dataclass
-
-# scipy.special, because scipy.stats takes a second to import and every run needs these.
-from scipy.special import ndtri, stdtrit
+from statistics import NormalDist
 
 from ...schemas.results import Difference, Estimate, Rate
 
 CONFIDENCE = 0.95
 _POWER = 0.8
+_normal_quantile = NormalDist().inv_cdf
 
 
 def wilson(share: float, size: float) -> Estimate:
     """Wilson's interval. It also holds, with room to spare, for a mean of scores between 0 and 1."""
-    z = float(ndtri((1 + CONFIDENCE) / 2))
+    z = _normal_quantile((1 + CONFIDENCE) / 2)
     centre = share + z**2 / (2 * size)
     spread = z * math.sqrt(share * (1 - share) / size + z**2 / (4 * size**2))
     low, high = ((centre + side * spread) / (1 + z**2 / size) for side in (-1, 1))
@@ -51,6 +50,8 @@ class PairedSums:
         return self.s / self.m
 
     def interval(self, confidence: float = CONFIDENCE) -> tuple[float, float]:
+        from scipy.special import stdtrit  # slow to import, and needed only with a baseline
+
         centre, error = self._adjusted()
         spread = float(stdtrit(self.clusters + 1, (1 + confidence) / 2)) * error
         low, high = min(centre - spread, self.mean), max(centre + spread, self.mean)
@@ -81,6 +82,6 @@ class PairedSums:
 
     def _detectable(self) -> float:
         """Solves d = z * sqrt(error² + d / n): a drop brings variance of its own."""
-        z_squared = float(ndtri((1 + CONFIDENCE) / 2) + ndtri(_POWER)) ** 2
+        z_squared = (_normal_quantile((1 + CONFIDENCE) / 2) + _normal_quantile(_POWER)) ** 2
         half = z_squared * self.largest / (2 * self.m**2 / self.mm)
         return min(self.largest, half + math.sqrt(half**2 + z_squared * self._adjusted()[1] ** 2))

@@ -10,6 +10,7 @@ from ...lib.systems.secrets import Secrets
 from ...schemas.plans import RunPlan
 from ...schemas.results import PlannedCalls
 from ...schemas.systems import ModelSystem, RecordedSystem
+from ...store.holdout import may_show_sql
 from ...store.store import Store
 from ...store.workspace import Workspace
 
@@ -27,7 +28,7 @@ def preview_calls(store: Store, plan: RunPlan, system: ResolvedSystem) -> Planne
     client = open_client(settings, secrets, system.place)
     with Workspace(store) as space:
         attach_planned(space, plan)
-        first = space.rows("FROM selected WHERE split <> 'holdout' ORDER BY case_id LIMIT 1")
+        first = space.rows(f"FROM selected WHERE {may_show_sql()} ORDER BY case_id LIMIT 1")
         sample = space.rows(f"FROM planned WHERE trial = 1 ORDER BY input_hash LIMIT {_SAMPLE}")
     sizes = [len(to_json(client.request(sent_fields(row)))) for row in sample]
     params = settings.params if isinstance(settings, ModelSystem) else {}

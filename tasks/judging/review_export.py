@@ -13,7 +13,7 @@ from ...schemas.tables.comparisons import CHANGES, COMPARISONS
 from ...schemas.tables.datasets import CASES
 from ...schemas.tables.judges import JUDGE_INPUTS, REVIEW_ITEMS
 from ...store.comparisons import find_comparison, read_comparison
-from ...store.holdout import record_reveal
+from ...store.holdout import may_show_sql, record_reveal
 from ...store.runs import load_finished
 from ...store.store import Store
 from ...store.workspace import Workspace
@@ -31,7 +31,7 @@ _PICK = """
                END AS picked_as
         FROM judge_inputs JOIN judge_verdicts USING (input_hash) JOIN (SELECT case_id, split FROM cases) USING (case_id)
         LEFT JOIN judge_settled USING (input_hash)
-        WHERE verdict <> 'failed' AND (split <> 'holdout' OR $reveal)
+        WHERE verdict <> 'failed' AND {may_show}
         QUALIFY row_number() OVER (PARTITION BY input_hash ORDER BY picked_as, case_id, trial) = 1
     ),
     drawn AS (
@@ -63,7 +63,8 @@ def export_review(
             make_verdicts(space, judge.judge_version)
             make_settled(space, judge.rubric_version)
             target = "INSERT INTO picked" if number else "CREATE TEMP TABLE picked AS"
-            space.run(target + _PICK, seed=seed, sample=sample, reveal=reveal, rubric_version=judge.rubric_version)
+            pick = _PICK.format(may_show=may_show_sql(reveal))
+            space.run(target + pick, seed=seed, sample=sample, rubric_version=judge.rubric_version)
         review_id = space.value(
             """
             SELECT md5(concat($run_id::VARCHAR, string_agg(
@@ -83,10 +84,10 @@ def export_review(
             **run.key,
         )
         store.write(REVIEW_ITEMS, space.batches("FROM items"), review_id=review_id)
-        shown = space.run("SELECT DISTINCT case_id FROM items WHERE split = 'holdout'")
+        shown = space.run(f"SELECT DISTINCT case_id FROM items WHERE NOT {may_show_sql()}")
         record_reveal(store, comparison.suite, [case_id for (case_id,) in shown])
         held_out = space.value(
-            "SELECT count(*) FROM listed SEMI JOIN (FROM cases WHERE split = 'holdout') USING (case_id)"
+            f"SELECT count(*) FROM listed SEMI JOIN (FROM cases WHERE NOT {may_show_sql()}) USING (case_id)"
         )
         picked = Counter(reason for (reason,) in space.run("SELECT picked_as FROM items ORDER BY 1"))
         sheet = space.db.sql(f"""
