@@ -21,7 +21,7 @@ from ..lib.display.progress import log
 from ..lib.readers.files import without_credentials
 from ..lib.suites.loading import check_system_name
 from ..schemas.errors import InputError, PasslineError
-from ..schemas.releases import REFUSED, RELEASE_FLOW, STATE_NAMES
+from ..schemas.releases import REFUSED, RELEASE_FLOW, STATE_NAMES, TRY_LABEL, VERDICT_LABEL
 from ..schemas.values import EXIT_CODES
 from ..tasks.publishing.releases import read_release
 
@@ -80,15 +80,16 @@ def await_outcome(sent: Sent, timeout: float) -> Outcome:
             runs = [client.read_flow_run(run.id) for run in runs] if found_all else _runs_of(client, sent)
             if runs and (status := ", ".join(f"flow run {run.id} is {run.state_name}" for run in runs)) != reported:
                 log.info("Now %s.", reported := status)
-    return max(map(_outcome, runs), key=lambda outcome: outcome.exit_code)
+    return max(map(outcome_of, runs), key=lambda outcome: outcome.exit_code)
 
 
-def _outcome(run: FlowRun) -> Outcome:
+def outcome_of(run: FlowRun) -> Outcome:
     assert run.state
     name, message = run.state.name or "", run.state.message or ""
-    # Anyone can mark a flow run Completed by hand, so the message must give the verdict too.
+    # Anyone can mark a flow run Completed by hand, so this try must have labelled it with the verdict too.
+    labelled = run.labels.get(VERDICT_LABEL) if run.labels.get(TRY_LABEL) == run.run_count else None
     for verdict, state_name in STATE_NAMES.items():
-        if name == state_name and message.startswith(f"{verdict.upper()} "):
+        if name == state_name and labelled == verdict:
             return Outcome(run.id, name, message, verdict, EXIT_CODES[verdict])
     return Outcome(run.id, name, message, None, (InputError if name == REFUSED else PasslineError).exit_code)
 

@@ -11,6 +11,9 @@ RELEASE_FLOW = "passline-release"
 REPEATED = "This release was announced before, so the answers from then were used; --again calls the system anew."
 
 STATE_NAMES: dict[Verdict, str] = {"pass": "Completed", "fail": "Blocked", "inconclusive": "Inconclusive"}
+VERDICT_LABEL = "passline.verdict"
+TRY_LABEL = "passline.run-count"
+"""A flow run's labels for its verdict, and for the try that reached it: a label outlives a retry."""
 REFUSED = "Refused"
 """The state of a flow run that was given bad input. Any other trouble is Prefect's Failed or Crashed."""
 

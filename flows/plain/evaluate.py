@@ -24,6 +24,7 @@ from ...tasks.publishing.releases import read_release
 from ...tasks.publishing.task import prepare_out
 from ...tasks.step import own_flow_run
 from .._decision import reach_verdict
+from .regrade import check_reason
 
 
 class _Options(Settings):
@@ -46,16 +47,25 @@ def evaluate(
     out: str | Path | None = None,
     reveal: bool = False,
     dask: str | None = None,
+    accept_changes: str | None = None,
 ) -> Comparison:
     """Call a candidate system on a suite's cases, compare it with a baseline, and publish the verdict.
 
     `baseline` is a system's name, a stored run's id or `promoted`. `versions` apply to the candidate alone.
+    `accept_changes` is the reason why the suite may have lost something critical since the baseline ran.
     """
     check_dask(dask)
+    check_reason(accept_changes)
     file, opened = load_suite(suite), Store(store)
-    request = Request(suite_path=str(file.path), candidate_run_id=_run_id(), out=prepare_out(out), reveal=reveal)
+    request = Request(
+        suite_path=str(file.path),
+        candidate_run_id=_run_id(),
+        out=prepare_out(out),
+        reveal=reveal,
+        accept_changes=accept_changes,
+    )
     if begun := find_plan(opened, request.candidate_run_id, file.suite.name):
-        return _take_up(opened, file, begun, request.out, dask)
+        return _take_up(opened, file, begun, request.out, dask, accept_changes)
     plan, baseline_plan = _plan(opened, file, candidate, baseline, request, splits, limit, trials, versions)
     return _start(opened, file, plan, baseline_plan, dask)
 
@@ -87,6 +97,7 @@ def release(
     if owner != plan.run_id:
         if begun := find_plan(opened, owner, plan.suite):
             comparison = _take_up(opened, file, begun, None, dask)
+            comparison.repeated = True
             comparison.notes.append(REPEATED)
             return comparison
         # The first announcement got no further than its claim.
@@ -102,14 +113,17 @@ def resume(
     suite: str | Path | None = None,
     out: str | Path | None = None,
     dask: str | None = None,
+    accept_changes: str | None = None,
 ) -> Comparison:
     """Finish what `evaluate` began, calling only what is missing. `suite` is for a file that has moved."""
     check_dask(dask)
+    check_reason(accept_changes)
     opened = Store(store)
     asked_for = load_plan(opened, run_id)
     request = asked_for.request
     plan = load_plan(opened, request.candidate_run_id, asked_for.suite)
-    return _take_up(opened, load_suite(suite or request.suite_path), plan, prepare_out(out or request.out), dask)
+    file = load_suite(suite or request.suite_path)
+    return _take_up(opened, file, plan, prepare_out(out or request.out), dask, accept_changes)
 
 
 def dry_run(
@@ -169,17 +183,25 @@ def _start(store: Store, file: SuiteFile, plan: RunPlan, baseline: RunPlan | Non
     return _finish(store, file, plan, baseline, plan.request.out, dask)
 
 
-def _take_up(store: Store, file: SuiteFile, plan: RunPlan, out: str | None, dask: str | None) -> Comparison:
+def _take_up(
+    store: Store, file: SuiteFile, plan: RunPlan, out: str | None, dask: str | None, accept_changes: str | None = None
+) -> Comparison:
     log.info("Taking up run %s. What it has answered is not asked again.", plan.run_id)
     baseline_run_id = plan.request.baseline_run_id
     baseline = load_plan(store, baseline_run_id, plan.suite) if baseline_run_id else None
     if grader_version(file.suite) != plan.grader_version:
         log.warning("The suite's checks have changed since the run began. It is graded with the current ones.")
-    return _finish(store, file, plan, baseline, out, dask)
+    return _finish(store, file, plan, baseline, out, dask, accept_changes)
 
 
 def _finish(
-    store: Store, file: SuiteFile, candidate: RunPlan, baseline: RunPlan | None, out: str | None, dask: str | None
+    store: Store,
+    file: SuiteFile,
+    candidate: RunPlan,
+    baseline: RunPlan | None,
+    out: str | None,
+    dask: str | None,
+    accept_changes: str | None = None,
 ) -> Comparison:
     try:
         # The candidate goes first: its settings are the newer, and so the likelier to be wrong.
@@ -187,7 +209,15 @@ def _finish(
         if baseline:
             call_system(store, file, baseline, dask)
         return reach_verdict(
-            store, file, candidate, baseline, candidate.dataset_version, out, candidate.request.reveal, may_call=True
+            store,
+            file,
+            candidate,
+            baseline,
+            candidate.dataset_version,
+            out,
+            candidate.request.reveal,
+            may_call=True,
+            accept_changes=accept_changes,
         )
     except (RunStopped, StoreError) as error:
         advice = "Stored answers are kept. If the mend changes the system's settings, start a new run; else: "

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from ...lib.suites.loading import load_suite
+from ...schemas.errors import InputError
 from ...schemas.results import Comparison, RunSummary
 from ...store.runs import load_finished
 from ...store.store import Store
@@ -32,10 +33,28 @@ def compare(
     store: str | Path | None = None,
     out: str | Path | None = None,
     reveal: bool = False,
+    accept_changes: str | None = None,
 ) -> Comparison:
     """Compare two stored runs under the suite's current checks, labels and gates."""
+    check_reason(accept_changes)
     file, opened, folder = load_suite(suite), Store(store), prepare_out(out)
     baseline = load_finished(opened, baseline_run_id, file.suite.name)
     candidate = load_finished(opened, candidate_run_id, file.suite.name)
     dataset_version = fetch_dataset(opened, file.suite.dataset)
-    return reach_verdict(opened, file, candidate, baseline, dataset_version, folder, reveal, may_call=False)
+    return reach_verdict(
+        opened,
+        file,
+        candidate,
+        baseline,
+        dataset_version,
+        folder,
+        reveal,
+        may_call=False,
+        accept_changes=accept_changes,
+    )
+
+
+def check_reason(accept_changes: str | None) -> None:
+    # An unset variable in a CI script must not accept anything.
+    if accept_changes is not None and not accept_changes.strip():
+        raise InputError("--accept-changes needs a reason, which is recorded with the verdict")

@@ -10,13 +10,14 @@ from uuid import uuid4
 import pytest
 import yaml
 from passline.cli.main import _run
+from passline.cli.triggering import outcome_of
 from passline.flows import InputError, RunStopped, evaluate
 from passline.store.promotions import promote
 from passline.store.store import Store
 from prefect.client.orchestration import get_client
 from prefect.flow_engine import run_flow
 from prefect.settings import PREFECT_API_URL, temporary_settings
-from prefect.states import Scheduled
+from prefect.states import Completed, Running, Scheduled
 
 from support.project import yes_cases
 from support.services import BIN, prefect_post, running, wait_until
@@ -104,6 +105,13 @@ def test_a_retried_flow_run_resumes_and_its_state_tells_a_stop_from_a_verdict(pr
         client.set_flow_run_state(flow_run.id, Scheduled(), force=True)
         comparison = run_flow(evaluate, client.read_flow_run(flow_run.id), parameters)
         state = client.read_flow_run(flow_run.id).state
+        assert outcome_of(client.read_flow_run(flow_run.id)).exit_code == 3
+
+        # A state that was set by hand is no verdict, whatever it says; nor is that of an earlier try.
+        for by_hand in [Completed(message="PASS test: app")], [Running(), state.fresh_copy()]:
+            for each in by_hand:
+                client.set_flow_run_state(flow_run.id, each, force=True)
+            assert outcome_of(client.read_flow_run(flow_run.id))[-2:] == (None, 4)
     assert (comparison.verdict, state.name, state.is_failed()) == ("inconclusive", "Inconclusive", True)
     assert "Gate evidence" in state.message
     assert (len(endpoint.requests), project.sql("SELECT count(*) FROM runs")) == (8, [(1,)])
