@@ -26,7 +26,10 @@ def require(program):
 
 
 def public_data(name):
+    """Without the folder a test is skipped. In CI, a folder that is there or was named must be whole."""
     if not (SHARED_DATA / name).exists():
+        if os.environ.get("CI") and (SHARED_DATA.exists() or os.environ.get("PASSLINE_TEST_DATA")):
+            pytest.fail(f"the public data set '{name}' is missing from {SHARED_DATA}")
         pytest.skip(f"the public data set '{name}' is not here; set PASSLINE_TEST_DATA to the folder that holds it")
     return SHARED_DATA / name
 
