@@ -1,6 +1,7 @@
 """The `passline` command. Exit 1 means that a gate failed, so no other trouble may end that way."""
 
 import gc
+import io
 import logging
 import os
 import signal
@@ -15,6 +16,7 @@ import click
 from ..lib.display.text import visible
 from ..schemas.errors import PasslineError
 from . import commands
+from .options import refuse_repeats
 
 _NO_VERDICT = 4
 
@@ -47,6 +49,9 @@ def main() -> None:
     log.addHandler(_Stderr())
     log.setLevel(logging.INFO)
     log.propagate = False
+    # A label that the terminal's encoding lacks must not cost the verdict.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     # Prefect would print a traceback for each error that the command then explains.
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -59,6 +64,7 @@ def main() -> None:
 
 def _run(arguments: list[str]) -> int:
     try:
+        refuse_repeats(passline, arguments)
         # Not passline.main(): Click exits 1 on Ctrl-C and on a closed pipe.
         with passline.make_context("passline", arguments) as context:
             code: Any = passline.invoke(context)

@@ -34,6 +34,9 @@ out_option = click.option(
     "--out", metavar="DIR", help="Also write comparison.json, report.md, report.html and junit.xml here."
 )
 reveal_option = click.option("--reveal", is_flag=True, help="Show held-out cases, and not only their totals.")
+accept_option = click.option(
+    "--accept-changes", metavar="REASON", help="Accept what the suite has lost since the baseline ran, and record why."
+)
 dask_option = click.option("--dask", metavar="ADDRESS|local", help="Spread the calls over a Dask cluster.")
 split_option = click.option(
     "--split",
@@ -75,3 +78,19 @@ column_option = click.option(
 policy_option = click.option(
     "--policy", metavar="FILE", help="The privacy policy.  [default: PASSLINE_POLICY, else no text is kept]"
 )
+
+
+def refuse_repeats(command: click.Command, arguments: list[str]) -> None:
+    """Of an option that takes one value, Click would keep the last and drop the others in silence."""
+    # Resilient, so that any other mistake is left to the real parse and its message.
+    context = click.Context(command, resilient_parsing=True)
+    _, rest, given = command.make_parser(context).parse_args(list(arguments))
+    for option in given:
+        if not isinstance(option, click.Option) or option.multiple or given.count(option) == 1:
+            continue
+        if not option.is_flag:
+            raise click.UsageError(f"{option.opts[0]} is given more than once, and takes one value")
+        if set(option.opts) & set(arguments) and set(option.secondary_opts) & set(arguments):
+            raise click.UsageError(f"Give {option.opts[0]} or {option.secondary_opts[0]}, not both")
+    if isinstance(command, click.Group) and rest and (child := command.get_command(context, rest[0])):
+        refuse_repeats(child, rest[1:])

@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
 from typing import Any
 
 from .. import flows
@@ -16,7 +17,19 @@ def run_flow(name: str, tracked: bool | None, /, *arguments: Any, **options: Any
     with _stdout_to_stderr():
         if _is_tracked(tracked):
             return getattr(flows, name)(*arguments, **options)
+        if suite := options.get("suite"):
+            _check_suite(suite, options.get("candidate"))
         return flows.plain_function(name)(*arguments, **options)
+
+
+def _check_suite(location: str, candidate: str | None) -> None:
+    """Refuse now what the flow would, before its steps and their libraries are imported."""
+    from ..lib.suites.loading import load_suite
+
+    if not Path(location).is_fifo():  # which can be read only once
+        file = load_suite(location)
+        if candidate is not None:
+            file.written_system(candidate)
 
 
 def _is_tracked(asked: bool | None) -> bool:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..options import (
+    accept_option,
     dask_option,
     json_option,
     limit_option,
@@ -19,7 +20,9 @@ from ..terminal import print_json
 from ..tracking import run_flow
 
 if TYPE_CHECKING:
-    from ...schemas.results import DryRun
+    from ...schemas.results import Comparison, DryRun
+
+_NOT_FOR_A_DRY_RUN = "out", "reveal", "dask", "accept_changes"
 
 
 @click.command()
@@ -33,6 +36,7 @@ if TYPE_CHECKING:
 @click.option("--trials", type=click.IntRange(1, 1000), metavar="N", help="Ask each case N times.")
 @version_option("the candidate")
 @click.option("--dry-run", is_flag=True, help="Show the calls, the first request and a cost estimate; call nothing.")
+@accept_option
 @out_option
 @reveal_option
 @dask_option
@@ -45,12 +49,10 @@ def run(dry_run: bool, tracked: bool | None, as_json: bool, **options: Any) -> i
     \b
     Example: passline run suite.yaml --candidate next --baseline last-release --out reports
     """
-    from ..summary import report
-
     if not dry_run:
-        return report(run_flow("evaluate", tracked, **options), as_json)
+        return _report(run_flow("evaluate", tracked, **options), as_json)
     planned = run_flow(
-        "dry_run", False, **{key: value for key, value in options.items() if key not in ("out", "reveal", "dask")}
+        "dry_run", False, **{key: value for key, value in options.items() if key not in _NOT_FOR_A_DRY_RUN}
     )
     (print_json if as_json else _print_dry_run)(planned)
     return 0
@@ -59,6 +61,7 @@ def run(dry_run: bool, tracked: bool | None, as_json: bool, **options: Any) -> i
 @click.command()
 @click.argument("run_id")
 @click.option("--suite", metavar="FILE", help="The suite file, if it is no longer where the run found it.")
+@accept_option
 @out_option
 @dask_option
 @store_option
@@ -70,9 +73,7 @@ def resume(tracked: bool | None, as_json: bool, **options: Any) -> int:
     \b
     Example: passline resume 20261201-020000-3f9a1c
     """
-    from ..summary import report
-
-    return report(run_flow("resume", tracked, **options), as_json)
+    return _report(run_flow("resume", tracked, **options), as_json)
 
 
 @click.command()
@@ -87,15 +88,17 @@ def grade(tracked: bool | None, as_json: bool, **options: Any) -> None:
     \b
     Example: passline grade suite.yaml 20261201-020000-3f9a1c
     """
+    summary = run_flow("grade", tracked, **options)
     from ..summary import print_run
 
-    (print_json if as_json else print_run)(run_flow("grade", tracked, **options))
+    (print_json if as_json else print_run)(summary)
 
 
 @click.command()
 @click.argument("suite")
 @click.argument("baseline_run_id", metavar="BASELINE_RUN")
 @click.argument("candidate_run_id", metavar="CANDIDATE_RUN")
+@accept_option
 @out_option
 @reveal_option
 @store_option
@@ -107,9 +110,13 @@ def compare(tracked: bool | None, as_json: bool, **options: Any) -> int:
     \b
     Example: passline compare suite.yaml 20261201-020000-3f9a1c 20261202-020000-b7e204
     """
-    from ..summary import report
+    return _report(run_flow("compare", tracked, **options), as_json)
 
-    return report(run_flow("compare", tracked, **options), as_json)
+
+def _report(comparison: "Comparison", as_json: bool) -> int:
+    from ..summary import report  # only now, so that a mistake in the suite does not wait for it
+
+    return report(comparison, as_json)
 
 
 def _print_dry_run(planned: "DryRun") -> None:

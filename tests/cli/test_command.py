@@ -132,14 +132,20 @@ def test_an_output_cannot_drive_the_terminal(project, capsys):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "unused"), [(["--help"], ["duckdb", "pydantic", "pyarrow"]), (["runs"], ["prefect", "pandera"])]
+    ("arguments", "code", "unused"),
+    [
+        (["--help"], 0, ["duckdb", "pydantic", "pyarrow"]),
+        (["runs"], 0, ["prefect", "pandera"]),
+        ([*RUN, "brokn"], 2, ["prefect", "duckdb", "pandera", "aiohttp"]),
+        ([*RUN, "broken"], 1, ["prefect", "boto3", "jsonschema", "openpyxl"]),
+    ],
+    ids=["help", "runs", "mistake", "run"],
 )
-def test_a_command_imports_only_what_it_needs(project, arguments, unused):
-    script = f"import sys; from passline.cli.main import _run; _run({arguments}); print([m for m in {unused} if m in sys.modules])"
-    done = subprocess.run(
-        [sys.executable, "-c", script], cwd=project.folder, capture_output=True, text=True, check=True
-    )
-    assert done.stdout.endswith("[]\n")
+def test_a_command_imports_only_what_it_needs(refund, arguments, code, unused):
+    script = "import sys; from passline.cli.main import _run; "
+    script += f"print(_run({arguments}), [m for m in {unused} if m in sys.modules])"
+    done = subprocess.run([sys.executable, "-c", script], cwd=refund.folder, capture_output=True, text=True, check=True)
+    assert done.stdout.endswith(f"{code} []\n")
 
 
 def test_prefects_telemetry_is_off_unless_the_user_has_set_it(project):
