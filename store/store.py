@@ -4,6 +4,7 @@ import json
 import os
 import shlex
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from io import BytesIO
 from itertools import groupby
 from pathlib import Path
@@ -52,8 +53,16 @@ class Store:
         """Validate the rows and store them as one file. False if that file was there already."""
         with TemporaryFile() as file:
             with pq.ParquetWriter(file, table.arrow_schema, compression="zstd") as writer:
+                # The key of a file in several parts is checked once, over all of them.
+                parts, keyless = 0, replace(table, key=None)
                 for rows in _gathered(batches):
-                    writer.write_table(table.validated(rows))
+                    writer.write_table((keyless if parts else table).validated(rows))
+                    parts += 1
+            if parts > 1 and table.key is not None:
+                from .keys import repeats_a_key  # numpy is slow to import
+
+                if repeats_a_key(pq.ParquetFile(file, pre_buffer=False), table.key):
+                    raise table.refusal(f"it is not so that {table.key_rule}")
             file.seek(0)
             self._name_format()
             return self.backend.create(f"{partition_prefix(table, partition)}{name}.parquet", file)

@@ -2,7 +2,7 @@
 
 from ..canaries import Decision
 from ..values import Verdict
-from .table import FLAG, INTEGER, NUMBER, TEXT, TIME, Column, Table
+from .table import FLAG, INTEGER, NUMBER, ONE_ROW, TEXT, TIME, Column, Rule, Table
 
 CANARY_PLANS = Table(
     "canary_plans",
@@ -17,6 +17,8 @@ CANARY_PLANS = Table(
         Column("window_end", TIME, "The first moment no longer observed."),
         Column("terms", TEXT, "The whole plan, as JSON."),
     ),
+    key=ONE_ROW,
+    rules=(Rule("the window ends after it starts", lambda pc: pc.field("window_start") < pc.field("window_end")),),
 )
 
 CANARY_GATES = Table(
@@ -34,6 +36,7 @@ CANARY_GATES = Table(
         Column("canary_value", NUMBER, "The canary's raw figure.", nullable=True),
         Column("adjusted_value", NUMBER, "The canary's figure, weighted to the control's mix.", nullable=True),
     ),
+    key=("gate",),
 )
 
 CANARY_ROLLBACKS = Table(
@@ -43,6 +46,7 @@ CANARY_ROLLBACKS = Table(
         Column("decided_at", TIME, "When the canary was first rolled back."),
         Column("reason", TEXT, "The gates that failed then."),
     ),
+    key=ONE_ROW,
 )
 
 CANARY_EVENTS = Table(
@@ -52,4 +56,5 @@ CANARY_EVENTS = Table(
         Column("decision", TEXT, "The decision that Prefect was told of.", one_of=Decision),
         Column("emitted_at", TIME, "When."),
     ),
+    key=ONE_ROW,
 )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pyarrow as pa
 
 from ..cases import LABELS, Case, Label
-from .table import FLAG, INTEGER, TEXT, TEXTS, TIME, Column, Table
+from .table import FLAG, INTEGER, ONE_ROW, TEXT, TEXTS, TIME, Column, Rule, Table
 
 CASE_ID = Column("case_id", TEXT, "The case's id.")
 INPUT_HASH = Column("input_hash", TEXT, "A hash of the case's sent fields. Outputs are matched to cases on it.")
@@ -47,6 +47,17 @@ CASES = Table(
         INPUT_HASH,
         Column("content_hash", TEXT, "A hash of the whole case."),
     ),
+    key=("case_id",),
+    rules=(
+        Rule(
+            "a case has a question or messages",
+            lambda pc: pc.field("question").is_valid() | pc.field("messages").is_valid(),
+        ),
+        Rule(
+            "relevant documents are among the judged",
+            lambda pc: pc.list_value_length(pc.field("relevant_ids")) <= pc.list_value_length(pc.field("judgments")),
+        ),
+    ),
 )
 
 DATASETS = Table(
@@ -57,12 +68,14 @@ DATASETS = Table(
         Column("cases", INTEGER, "How many cases it has.", at_least=1),
         Column("stored_at", TIME, "When it was first stored."),
     ),
+    key=ONE_ROW,
 )
 
 DATASET_FILES = Table(
     "dataset_files",
     ("file_hash",),
     (Column("dataset_version", TEXT, "The version that these bytes hold, which spares reading them again."),),
+    key=ONE_ROW,
 )
 
 DATASET_PUSHES = Table(
@@ -73,4 +86,5 @@ DATASET_PUSHES = Table(
         Column("tags", TEXTS, "The tags that this push moved to it."),
         Column("pushed_at", TIME, "When. A tag stands for the version of the newest push that has it."),
     ),
+    key=ONE_ROW,
 )

@@ -8,7 +8,7 @@ import pyarrow as pa
 from ..judges import JudgeVerdict, Label
 from .datasets import CASE_ID
 from .runs import OUTPUTS, TRIAL
-from .table import FLAG, INTEGER, TEXT, TEXTS, TIME, Column, Table
+from .table import FLAG, INTEGER, ONE_ROW, TEXT, TEXTS, TIME, Column, Table
 
 _CHECK = Column("check_name", TEXT, "The judge check's name.")
 _INPUT_HASH = Column("input_hash", TEXT, "A hash of the question, answer and sources. Replies are reused by it.")
@@ -22,7 +22,12 @@ _INPUT = (
     Column("sources", pa.list_(pa.struct([("id", TEXT), ("text", TEXT)])), "What it is held against."),
 )
 
-JUDGE_INPUTS = Table("judge_inputs", ("suite", "run_id", "dataset_version", "grader_version"), _INPUT)
+JUDGE_INPUTS = Table(
+    "judge_inputs",
+    ("suite", "run_id", "dataset_version", "grader_version"),
+    _INPUT,
+    key=("check_name", "case_id", "trial"),
+)
 
 JUDGE_REPLIES = Table(
     "judge_replies",
@@ -33,6 +38,8 @@ JUDGE_REPLIES = Table(
         Column("stored_at", TIME, "When. An input's first reply whose status is ok is the one that counts."),
         *(column for column in OUTPUTS.columns if column.name not in ("case_id", "trial", "input_hash")),
     ),
+    # No key: two processes may have made the same call.
+    rules=OUTPUTS.rules,
 )
 
 
@@ -53,6 +60,7 @@ CALIBRATIONS = Table(
         Column("model_labelled", FLAG, "Whether a model made any of them."),
         Column("record", TEXT, "All that was found, as JSON."),
     ),
+    key=ONE_ROW,
 )
 
 REVIEW_ITEMS = Table(
@@ -69,6 +77,7 @@ REVIEW_ITEMS = Table(
         Column("picked_as", TEXT, "Why it was exported.", one_of=Literal["undecided", "regression", "sample"]),
         Column("in_sample", FLAG, "Whether the random draw took it, whatever else it was picked for."),
     ),
+    key=("item",),
 )
 
 REVIEWS = Table(
@@ -89,4 +98,5 @@ REVIEWS = Table(
         Column("label", TEXT, "The reviewer's label.", one_of=Label),
         Column("note", TEXT, "The reviewer's note.", nullable=True),
     ),
+    key=("item", "reviewer"),
 )

@@ -1,7 +1,7 @@
 """The record of which run is a suite's baseline, and of which run answered a release."""
 
 from ..values import Verdict
-from .table import FLAG, INTEGER, TEXT, TIME, Column, Table
+from .table import FLAG, INTEGER, ONE_ROW, TEXT, TIME, Column, Table
 
 PROMOTIONS = Table(
     "promotions",
@@ -17,6 +17,7 @@ PROMOTIONS = Table(
         Column("forced", FLAG, "Whether --force overrode a refusal."),
         Column("went_back", FLAG, "Whether it undid the promotion before it, with --back."),
     ),
+    key=ONE_ROW,
 )
 
 RELEASES = Table(
@@ -26,4 +27,5 @@ RELEASES = Table(
         Column("run_id", TEXT, "The run that answers this release."),
         Column("announced_at", TIME, "When a worker took it up."),
     ),
+    key=ONE_ROW,
 )

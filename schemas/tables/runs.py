@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from ..values import Outcome, Status
 from .datasets import CASE_ID, INPUT_HASH
-from .table import FLAG, INTEGER, NUMBER, TEXT, TEXTS, TIME, Column, Table
+from .table import FLAG, INTEGER, NUMBER, ONE_ROW, TEXT, TEXTS, TIME, Column, Rule, Table
 
 TRIAL = Column("trial", INTEGER, "Which asking of the case this is, from 1.", at_least=1)
 
@@ -49,6 +49,20 @@ OUTPUTS = Table(
         ),
         Column("reasoning", TEXT, "Thinking that came apart from the answer. It is not graded.", nullable=True),
     ),
+    key=("case_id", "trial"),
+    rules=(
+        Rule(
+            "a call that is ok has an output and no error",
+            lambda pc: (pc.field("status") != "ok") | (pc.field("output").is_valid() & pc.field("error").is_null()),
+        ),
+        Rule(
+            "every attempt is in the log",
+            lambda pc: pc.field("attempts") == pc.list_value_length(pc.field("attempt_log")),
+        ),
+        Rule(
+            "the first token comes within the latency", lambda pc: pc.field("first_token_ms") <= pc.field("latency_ms")
+        ),
+    ),
 )
 
 _PLAN_COLUMNS = (
@@ -68,11 +82,14 @@ _PLAN_COLUMNS = (
     Column("plan", TEXT, "All that was asked for, as JSON, without secrets."),
 )
 
-RUNS = Table("runs", ("suite", "run_id"), (*_PLAN_COLUMNS, Column("finished_at", TIME, "When calling ended.")))
+RUNS = Table(
+    "runs", ("suite", "run_id"), (*_PLAN_COLUMNS, Column("finished_at", TIME, "When calling ended.")), key=ONE_ROW
+)
 
-UNFINISHED_PLANS = Table("unfinished/plans", ("suite", "run_id"), _PLAN_COLUMNS)
+UNFINISHED_PLANS = Table("unfinished/plans", ("suite", "run_id"), _PLAN_COLUMNS, key=ONE_ROW)
 UNFINISHED_OUTPUTS = replace(OUTPUTS, prefix="unfinished/outputs")
 
+_FULL_SCORE = 1 + 1e-9  # a sum of shares may be rounded up
 _GRADING = ("suite", "run_id", "dataset_version", "grader_version")
 
 GRADES = Table(
@@ -83,11 +100,29 @@ GRADES = Table(
         TRIAL,
         Column("check_name", TEXT, "The check's name."),
         Column("outcome", TEXT, "What the check found.", one_of=Outcome),
-        Column("score", NUMBER, "1 or 0 for a check that passes or fails; 0 when skipped.", nullable=True),
+        Column(
+            "score",
+            NUMBER,
+            "1 or 0 for a check that passes or fails; 0 when skipped.",
+            nullable=True,
+            at_least=0,
+            at_most=_FULL_SCORE,
+        ),
         Column("reason", TEXT, "Why it did not pass.", nullable=True),
         Column("expected", TEXT, "What the check wanted, where it failed.", nullable=True),
         Column("actual", TEXT, "What it found instead.", nullable=True),
         Column("cause", TEXT, "Why it did not pass, as a word for programs to decide by.", nullable=True),
+    ),
+    key=("case_id", "trial", "check_name"),
+    rules=(
+        Rule(
+            "a grade that passes or is scored has a score",
+            lambda pc: ~pc.field("outcome").isin(["pass", "scored"]) | pc.field("score").is_valid(),
+        ),
+        Rule(
+            "a grade that is skipped scores nothing",
+            lambda pc: (pc.field("outcome") != "skipped") | (pc.field("score") == 0),
+        ),
     ),
 )
 
@@ -99,6 +134,7 @@ GRADINGS = Table(
         Column("outputs", INTEGER, "How many outputs match a case of this dataset version.", at_least=0),
         Column("settings", TEXT, "The checks and output paths, as JSON."),
     ),
+    key=ONE_ROW,
 )
 
 
@@ -116,4 +152,4 @@ EXTRA_RUNS, EXTRA_OUTPUTS, EXTRA_GRADINGS, EXTRA_GRADES = EXTRA_TABLES = RunTabl
     *(replace(table, prefix=f"extra/{table.prefix}") for table in MAIN_TABLES)
 )
 
-SUSPECTS = Table("extra/suspects", ("suite", "round_id"), (CASE_ID,))
+SUSPECTS = Table("extra/suspects", ("suite", "round_id"), (CASE_ID,), key=("case_id",))

@@ -13,4 +13,6 @@ TRAFFIC_GRADES = Table(
         Column("graded_at", TIME, "When. The newest grade of an event, grader version and check counts."),
         *(column for column in GRADES.columns if column.name in ("check_name", "outcome", "score", "reason")),
     ),
+    key=("id", "grader_version", "check_name"),
+    rules=GRADES.rules,
 )

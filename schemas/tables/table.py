@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from threading import Lock
@@ -35,6 +36,37 @@ class Column:
     one_of: Any = None
     """A `Literal` of the allowed values."""
     at_least: float | None = None
+    at_most: float | None = None
+
+    def is_in_range(self, values: pa.ChunkedArray) -> bool:
+        """NaN and infinity never are."""
+        pc = _compute()
+        if self.type == NUMBER and not pc.all(pc.is_finite(values), min_count=0).as_py():
+            return False
+        least, most = pc.min_max(values).as_py().values()
+        too_low = least is not None and self.at_least is not None and least < self.at_least
+        return not (too_low or (most is not None and self.at_most is not None and most > self.at_most))
+
+    @property
+    def range(self) -> str:
+        bounds = {"at least": self.at_least, "at most": self.at_most}
+        return ", ".join(["finite", *(f"{word} {bound:g}" for word, bound in bounds.items() if bound is not None)])
+
+
+@dataclass(frozen=True)
+class Rule:
+    """What holds between a row's columns."""
+
+    statement: str
+    condition: Callable[[Any], Any]
+    """Is given `pyarrow.compute`, and gives an expression. A row for which that is null keeps the rule."""
+
+    def holds_for(self, rows: pa.Table) -> bool:
+        return not len(rows.filter(~self.condition(_compute())))
+
+
+ONE_ROW: tuple[str, ...] = ()
+"""The key of a table whose files have one row each."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +75,9 @@ class Table:
     partitions: tuple[str, ...]
     """Hive partitions, outermost first. Their values are in the key, not in the file."""
     columns: tuple[Column, ...]
+    key: tuple[str, ...] | None = None
+    """The columns that no two rows of a file share."""
+    rules: tuple[Rule, ...] = ()
 
     @property
     def name(self) -> str:
@@ -65,16 +100,37 @@ class Table:
         # Imported here so that commands which only read do not pay for it.
         import pandera.pyarrow as pandera
 
+        def check(statement: str, holds_for: Callable[[pa.Table], bool]) -> pandera.Check:
+            return pandera.Check(lambda data: holds_for(data.table), name="rule", error=statement)
+
         def guard(column: Column) -> pandera.Column:
             checks = []
             if column.one_of:
                 checks.append(pandera.Check.isin(get_args(column.one_of), error=f"{column.name} is an allowed value"))
-            if column.at_least is not None:
-                checks.append(pandera.Check.ge(column.at_least, error=f"{column.name} >= {column.at_least}"))
+            # Pandera's own checks of a range take NaN for null.
+            if column.type == NUMBER or (column.at_least, column.at_most) != (None, None):
+                checks.append(
+                    check(f"{column.name} is {column.range}", lambda rows: column.is_in_range(rows[column.name]))
+                )
             # The cast in `validated` has settled the type. Pandera's own check of it retries two failed imports a column.
             return pandera.Column(checks=checks, nullable=column.nullable)
 
-        return pandera.DataFrameSchema({column.name: guard(column) for column in self.columns}, strict=True)
+        rules = [check(rule.statement, rule.holds_for) for rule in self.rules]
+        if self.key is not None:
+            rules.append(check(self.key_rule, self._has_distinct_keys))
+        return pandera.DataFrameSchema({column.name: guard(column) for column in self.columns}, rules, strict=True)
+
+    @property
+    def key_rule(self) -> str:
+        return f"no two rows have the same {', '.join(self.key)}" if self.key else "a file has one row"
+
+    def _has_distinct_keys(self, rows: pa.Table) -> bool:
+        if len(rows) < 2 or not self.key:
+            return len(rows) < 2
+        return len(rows.select(self.key).group_by(self.key, use_threads=False).aggregate([])) == len(rows)
+
+    def refusal(self, cause: object) -> StoreError:
+        return StoreError(f"Refused to write rows that do not fit the table '{self.prefix}': {cause}")
 
     def conformed(self, rows: pa.Table) -> pa.Table:
         """The rows with this table's columns and types. A nullable column that they lack is null."""
@@ -95,5 +151,11 @@ class Table:
                 rows = self.conformed(rows)
                 self.pandera_schema.validate(rows)
             except (SchemaError, KeyError, pa.ArrowInvalid) as error:
-                raise StoreError(f"Refused to write rows that do not fit the table '{self.prefix}': {error}") from error
+                raise self.refusal(error) from error
         return rows
+
+
+def _compute() -> Any:
+    import pyarrow.compute  # slow to import, and only a writer needs it
+
+    return pyarrow.compute

@@ -3,7 +3,7 @@
 import pyarrow as pa
 
 from ..values import Status
-from .table import FLAG, INTEGER, NUMBER, TEXT, TEXTS, TIME, Column, Table
+from .table import FLAG, INTEGER, NUMBER, ONE_ROW, TEXT, TEXTS, TIME, Column, Table
 
 PRIVATE_PREFIX = "private/"
 """Kept text and all that is derived from it. Each table under it has `EVENT_ID` and `PRIVATE_PARTITIONS`."""
@@ -37,6 +37,7 @@ EVENTS = Table(
         Column("consent", FLAG, "Whether the user agreed to their text being kept.", nullable=True),
         INGEST_ID,
     ),
+    key=("id",),
 )
 
 INGESTS = Table(
@@ -50,6 +51,7 @@ INGESTS = Table(
         Column("rejected", INTEGER, "Rows that were rejected.", at_least=0),
         Column("key_id", TEXT, "Tells which key hashed its user ids.", nullable=True),
     ),
+    key=ONE_ROW,
 )
 
 ERASURES = Table(
@@ -60,6 +62,7 @@ ERASURES = Table(
         Column("person", TEXT, "A hash of the person's keyed hash."),
         Column("events", TEXTS, "Hashes of the ids of the events that were removed."),
     ),
+    key=ONE_ROW,
 )
 
 TRAFFIC_TEXT = Table(
@@ -72,6 +75,7 @@ TRAFFIC_TEXT = Table(
         Column("answer", TEXT, "The answer, redacted.", nullable=True),
         INGEST_ID,
     ),
+    key=("id",),
 )
 
 DRAFTS = Table(
@@ -83,4 +87,5 @@ DRAFTS = Table(
         Column("confirmed_by", TEXT, "Who confirmed the failure."),
         Column("confirmed_at", TIME, "When."),
     ),
+    key=ONE_ROW,
 )
