@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any, get_args
 from urllib.parse import parse_qsl
 
-from ...schemas.checks import BuiltInRubric, JudgeCheck
+from ...schemas.checks import BuiltInRubric, JudgeCheck, judge_checks
 from ...schemas.errors import InputError, suggest
 from ...schemas.judges import Rubric
 from ...schemas.suite import Suite
 from ...schemas.systems import PACING_KEYS, PythonSystem, RecordedSystem
-from ...schemas.values import digest
+from ...schemas.values import digest, in_use
 from ...store.workspace import sql_beside
 from ..readers.files import fetched, read_text, without_credentials
 from ..readers.settings import read_settings
@@ -38,7 +38,7 @@ class Judge:
 
     @property
     def rubric_version(self) -> str:
-        return digest(self.rubric.model_dump())
+        return digest(in_use(self.rubric, "sources"))
 
     @property
     def is_recorded(self) -> bool:
@@ -52,10 +52,10 @@ class Judge:
 
 
 def judges_of(suite: Suite) -> dict[str, Judge]:
-    return {check.name: _judge(suite, check) for check in suite.checks if check.type == "judge"}
+    return {check.name: judge_of(suite, check) for check in judge_checks(suite.checks)}
 
 
-def _judge(suite: Suite, check: JudgeCheck) -> Judge:
+def judge_of(suite: Suite, check: JudgeCheck) -> Judge:
     folder, root = check.folder or Path.cwd(), None
     if isinstance(folder, ConfinedFolder):
         folder, root = folder.folder, folder.root
@@ -64,7 +64,7 @@ def _judge(suite: Suite, check: JudgeCheck) -> Judge:
         raise InputError(f"{place}: versions: should be an object with named fields")
     system = resolve(SuiteFile(folder / "suite.yaml", suite, {}, root), f"the judge {check.name}", check.judge, place)
     rubric, prompt = _rubric(check), re.sub(r"(?m)^--.*", "", judge_sql("prompt")).split()
-    return Judge(check, rubric, system, digest([rubric.model_dump(), prompt, _identity(system, check.judge)]))
+    return Judge(check, rubric, system, digest([in_use(rubric, "sources"), prompt, _identity(system, check.judge)]))
 
 
 def _rubric(check: JudgeCheck) -> Rubric:
@@ -89,8 +89,7 @@ def _identity(system: ResolvedSystem, written: dict[str, Any]) -> Any:
     """All that can change a verdict. An address counts as it is written, and a file by its content."""
     settings = system.settings
     left_out = {*_CANNOT_CHANGE_A_VERDICT, *_ADDRESSES, "path", "prompt_file"}
-    # Without defaults, or a Passline with one more setting would void every calibration.
-    identity = settings.model_dump(mode="json", exclude=left_out, exclude_defaults=True)
+    identity = in_use(settings, exclude=left_out)
     if headers := written.get("headers"):
         identity["headers"] = {name: value for name, value in headers.items() if not sounds_secret(name)}
     for key in written.keys() & _ADDRESSES:

@@ -1,14 +1,34 @@
 """A judge's inputs, replies and verdicts in a workspace, which must have the macros of `define_matching`."""
 
+from typing import NamedTuple
+
 from ...schemas.tables.judges import JUDGE_REPLIES, REVIEWS
+from ...store.relations import Relation, new_table, new_view, over, stored_rows
 from ...store.workspace import Workspace
 from .judge import Judge, judge_sql
 
 
-def make_inputs(space: Workspace, judge: Judge, system: str = "") -> None:
-    """Make `judge_inputs` from `to_judge`. `system` is the one that gave the answers."""
-    space.run(
-        judge_sql("inputs"),
+class Labels(NamedTuple):
+    every: Relation
+    """Rows of the `reviews` table."""
+    latest: Relation
+    """Those that count: one for each input and reviewer."""
+    agreed: Relation
+    """`input_hash`, `label`, `reviewers` and `import_ids`, for the inputs on which all agree."""
+
+
+class Judged(NamedTuple):
+    verdicts: Relation
+    settled: Relation
+    """The agreed labels that stand in where the judge replied and did not decide."""
+
+
+def inputs_for(space: Workspace, judge: Judge, answers: Relation, system: str = "") -> Relation:
+    """Rows of the `judge_inputs` table. `answers` is as inputs.sql says, and `system` is the one that gave them."""
+    return new_table(
+        space,
+        "judge_inputs",
+        over(judge_sql("inputs"), to_judge=answers),
         check_name=judge.check.name,
         sources=judge.rubric.sources,
         is_recorded=judge.is_recorded,
@@ -16,28 +36,27 @@ def make_inputs(space: Workspace, judge: Judge, system: str = "") -> None:
     )
 
 
-def make_verdicts(space: Workspace, judge_version: str) -> None:
-    """Make `judge_verdicts` for `judge_inputs`, from the stored replies."""
-    space.attach("judge_replies", JUDGE_REPLIES, judge_version=judge_version)
-    space.run(judge_sql("verdicts"))
+def verdicts_on(space: Workspace, inputs: Relation, judge_version: str) -> Relation:
+    """`input_hash`, `verdict`, `reason`, `claim` and `cost` for each distinct input, from the stored replies."""
+    replies = stored_rows(space, JUDGE_REPLIES, judge_version=judge_version)
+    return new_table(space, "verdicts", over(judge_sql("verdicts"), asked=inputs, judge_replies=replies))
 
 
-def attach_labels(space: Workspace, rubric_version: str) -> None:
-    """Make `latest_labels`, a row for each input and reviewer, and `agreed_labels`, for inputs on which all agree."""
-    space.attach("reviews", REVIEWS, rubric_version=rubric_version)
-    space.run("""
-        CREATE OR REPLACE TEMP TABLE latest_labels AS
-        FROM reviews QUALIFY row_number() OVER (PARTITION BY input_hash, lower(reviewer) ORDER BY imported_at DESC) = 1;
-        CREATE OR REPLACE TEMP TABLE agreed_labels AS
+def reviewers_labels(space: Workspace, rubric_version: str) -> Labels:
+    every = stored_rows(space, REVIEWS, rubric_version=rubric_version)
+    newest = "row_number() OVER (PARTITION BY input_hash, lower(reviewer) ORDER BY imported_at DESC) = 1"
+    latest = new_view(space, "latest_labels", f"FROM {every} QUALIFY {newest}")
+    agreed = f"""
         SELECT input_hash, min(label) AS label, list(reviewer ORDER BY reviewer) AS reviewers, list(import_id) AS import_ids
-        FROM latest_labels GROUP BY input_hash HAVING count(DISTINCT label) = 1
-    """)
+        FROM {latest} GROUP BY input_hash HAVING count(DISTINCT label) = 1
+    """
+    return Labels(every, latest, new_view(space, "agreed_labels", agreed))
 
 
-def make_settled(space: Workspace, rubric_version: str) -> None:
-    """Make `judge_settled`: the labels that stand in where the judge replied and did not decide."""
-    attach_labels(space, rubric_version)
-    space.run("""
-        CREATE OR REPLACE TEMP TABLE judge_settled AS
-        FROM agreed_labels SEMI JOIN (FROM judge_verdicts WHERE verdict IN ('uncertain', 'unreadable')) USING (input_hash)
-    """)
+def judged(space: Workspace, inputs: Relation, judge_version: str, rubric_version: str) -> Judged:
+    verdicts = verdicts_on(space, inputs, judge_version)
+    settled = f"""
+        FROM {reviewers_labels(space, rubric_version).agreed}
+        SEMI JOIN (FROM {verdicts} WHERE verdict IN ('uncertain', 'unreadable')) USING (input_hash)
+    """
+    return Judged(verdicts, new_table(space, "settled", settled))

@@ -1,19 +1,41 @@
 """The SQL macros, such as `readings` and `says`."""
 
+import re
+from functools import cache
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from ...store.workspace import Workspace, sql_beside
 
-MACROS = sql_beside(__file__, "macros") + sql_beside(__file__, "wording")
+_FILES = ("macros", "wording", "quoting")
 
 
-def define_matching(space: Workspace) -> None:
-    def decomposed(texts: pa.Array) -> pa.Array:
-        return pc.call_function("utf8_normalize", [texts], pc.Utf8NormalizeOptions("NFKD"))
+def names_in(sql: str) -> set[str]:
+    """The words of some SQL, outside its comments, strings and parameters."""
+    return set(re.findall(r"(?<![$\w])\w+", re.sub(r"--.*|'[^']*'", " ", sql)))
 
-    define: Any = space.db.create_function
-    define("decomposed", decomposed, ["VARCHAR"], "VARCHAR", type="arrow")
-    space.run(MACROS)
+
+@cache
+def _macros() -> dict[str, str]:
+    """Each one's statement, after those that it uses."""
+    text = "".join(sql_beside(__file__, name) for name in _FILES)
+    return {found[1]: found[0] for found in re.finditer(r"(?ms)^CREATE MACRO (\w+).*?;$", text)}
+
+
+def define_matching(space: Workspace, for_sql: str | None = None) -> None:
+    """All the macros, or just those that `for_sql` needs, since each takes time to bind. Once for a workspace."""
+    needed = set(_macros()) if for_sql is None else names_in(for_sql)
+    for name, statement in reversed(_macros().items()):
+        if name in needed:
+            needed |= names_in(statement)
+    if "decomposed" in needed:
+        define: Any = space.db.create_function
+        define("decomposed", _decomposed, ["VARCHAR"], "VARCHAR", type="arrow")
+    space.run("\n".join(statement for name, statement in _macros().items() if name in needed))
+
+
+def _decomposed(texts: pa.Array) -> pa.Array:
+    import pyarrow.compute as pc  # slow to import, and ASCII text never gets here
+
+    return pc.call_function("utf8_normalize", [texts], pc.Utf8NormalizeOptions("NFKD"))

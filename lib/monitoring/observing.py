@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...schemas.canaries import CanaryPlan
+from ...store.relations import Relation, new_name, new_table, over
 from ...store.store import Store
 from ...store.traffic import attach_events, ingests
 from ...store.workspace import Workspace
@@ -15,7 +16,6 @@ _LOOK_AHEAD = timedelta(days=3)
 """Long enough to see the first event after a quiet weekend."""
 
 _SIDES = """
-    CREATE TEMP TABLE sides AS
     SELECT app_version = $canary AS is_canary, category, status, retries, latency_ms,
            least(10 * (epoch_us(timestamp) - $start) // $length, 9) AS tenth,
            -- A failed call stays in the denominator even where the application says no more about it.
@@ -24,7 +24,6 @@ _SIDES = """
     FROM events WHERE app_version IN ($control, $canary)
 """
 _CATEGORIES = """
-    CREATE TEMP TABLE categories AS
     SELECT category, row_number() OVER (ORDER BY category) - 1 AS position FROM sides GROUP BY category
 """
 _OF_A_SIDE = "sides JOIN categories ON sides.category IS NOT DISTINCT FROM categories.category WHERE is_canary = $side"
@@ -44,7 +43,7 @@ _SUMS = f"""
 _LATENCIES = f"""
     SELECT max(latency_ms) AS latency, position, count(*) AS events
     FROM {_OF_A_SIDE} AND latency_ms IS NOT NULL
-    GROUP BY position, floor(500 * ln(latency_ms + 0.001)) ORDER BY latency
+    GROUP BY position, floor(500 * ln(latency_ms + 0.001))
 """
 _MIXED = """
     SELECT part, count(DISTINCT version), app_version
@@ -52,7 +51,7 @@ _MIXED = """
         UNPIVOT (SELECT DISTINCT app_version, prompt_version, model, index_version FROM events)
         ON prompt_version, model, index_version INTO NAME part VALUE version
     )
-    WHERE app_version IN ($control, $canary) GROUP BY ALL HAVING count(DISTINCT version) > 1 ORDER BY ALL
+    WHERE app_version IN ($control, $canary) GROUP BY ALL HAVING count(DISTINCT version) > 1
 """
 
 
@@ -61,20 +60,21 @@ def observe(store: Store, plan: CanaryPlan) -> tuple[Observed, list[str]]:
     window, versions = plan.window, {"control": plan.control, "canary": plan.canary}
     with Workspace(store) as space:
         # Later events first: an ingest that finishes meanwhile must not vouch for a window read without it.
-        attach_events(space, "later", window.end, window.end + _LOOK_AHEAD)
-        attach_events(space, "events", window.start, window.end)
+        attach_events(space, later := new_name("later"), window.end, window.end + _LOOK_AHEAD)
+        attach_events(space, events := new_name("events"), window.start, window.end)
         start, end = (round(time.timestamp() * 1e6) for time in (window.start, window.end))
-        space.run(_SIDES, start=start, length=end - start, **versions)
-        space.run(_CATEGORIES)
-        categories = [name for (name,) in space.run("SELECT category FROM categories ORDER BY position")]
-        control, canary = (_side(space, is_canary, len(categories)) for is_canary in (False, True))
-        observed = Observed(categories, control, canary, space.value("SELECT EXISTS (FROM later)"), _rejected(space))
+        sides = new_table(space, "sides", over(_SIDES, events=events), start=start, length=end - start, **versions)
+        numbered = new_table(space, "categories", over(_CATEGORIES, sides=sides))
+        categories = [name for (name,) in space.run(f"SELECT category FROM {numbered} ORDER BY position")]
+        control, canary = (_side(space, sides, numbered, is_canary, len(categories)) for is_canary in (False, True))
+        has_ended = space.value(f"SELECT EXISTS (FROM {later})")
+        observed = Observed(categories, control, canary, has_ended, _rejected(space, events))
         notes = [
             f"{app} ran with {number:,} values of {part} in the window."
-            for part, number, app in space.run(_MIXED, **versions)
+            for part, number, app in sorted(space.run(over(_MIXED, events=events), **versions))
         ]
         if not (control.total and canary.total):
-            seen = space.run("SELECT app_version FROM events GROUP BY ALL ORDER BY count(*) DESC, 1 LIMIT 5")
+            seen = space.run(f"SELECT app_version FROM {events} GROUP BY ALL ORDER BY count(*) DESC, 1 LIMIT 5")
             names = ", ".join(name for (name,) in seen)
             notes.append(
                 f"The busiest app versions in the window are: {names}." if seen else "The window has no events at all."
@@ -82,9 +82,9 @@ def observe(store: Store, plan: CanaryPlan) -> tuple[Observed, list[str]]:
     return observed, notes
 
 
-def _rejected(space: Workspace) -> float:
+def _rejected(space: Workspace, events: Relation) -> float:
     """A rejected row has no time to go by, so each ingest's are shared out as its other rows were."""
-    in_window = dict(space.run("SELECT ingest_id, count(*) FROM events GROUP BY ingest_id"))
+    in_window = dict(space.run(f"SELECT ingest_id, count(*) FROM {events} GROUP BY ingest_id"))
     return sum(
         row["rejected"] * in_window[row["ingest_id"]] / max(row["events"] + row["repeats"], 1)
         for row in ingests(space.store)
@@ -92,14 +92,15 @@ def _rejected(space: Workspace) -> float:
     )
 
 
-def _side(space: Workspace, is_canary: bool, categories: int) -> Side:
-    def columns(sql: str) -> dict[str, Any]:
-        return space.db.execute(sql, {"side": is_canary}).fetchnumpy()
+def _side(space: Workspace, sides: Relation, numbered: Relation, is_canary: bool, categories: int) -> Side:
+    def columns(sql: str, order: str = "") -> dict[str, Any]:
+        query = over(sql, sides=sides, categories=numbered) + order
+        return space.db.execute(query, {"side": is_canary}).fetchnumpy()
 
     def spread(found: dict[str, Any], name: str, length: int = categories) -> Any:
         return np.bincount(found["position"], found[name], length).astype(float)
 
-    found, bins = columns(_SUMS), columns(_LATENCIES)
+    found, bins = columns(_SUMS), columns(_LATENCIES, " ORDER BY latency")
     sums = {name: spread(found, name) for name in found}
     measures: dict[str, Measure] = {
         "completion_rate": Shares(sums["with_done"], sums["not_done"]),

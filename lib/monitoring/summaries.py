@@ -4,6 +4,7 @@ from datetime import datetime
 
 from ...schemas.monitoring import MAX_LISTED_GROUPS, VERSION_COLUMNS, TrafficGroup, TrafficReport
 from ...store.catalog import all_views
+from ...store.relations import Relation, new_table, new_view, over
 from ...store.store import Store
 from ...store.traffic import attach_events
 from ...store.workspace import Workspace
@@ -19,33 +20,36 @@ def summarize(store: Store, by: list[str], since: datetime | None, until: dateti
     notes = []
     with Workspace(store) as space:
         attach_events(space, "events", since, until)
-        space.run(f"CREATE TEMP VIEW traffic AS SELECT * REPLACE ({blanks}) FROM events")
-        for name in ("rollups", "signals"):
-            space.run(f"CREATE TEMP TABLE {name} AS\n{all_views()[f'traffic_{name}'].sql}")
-        events = space.value("SELECT coalesce(sum(events), 0) FROM rollups WHERE all_categories")
-        if space.value("SELECT count(*) FROM rollups WHERE NOT all_categories") > MAX_LISTED_GROUPS:
+        traffic = new_view(space, "traffic", f"SELECT * REPLACE ({blanks}) FROM events")
+        rollups, signals = (
+            new_table(space, name, over(all_views()[f"traffic_{name}"].sql, traffic=traffic))
+            for name in ("rollups", "signals")
+        )
+        events = space.value(f"SELECT coalesce(sum(events), 0) FROM {rollups} WHERE all_categories")
+        if space.value(f"SELECT count(*) FROM {rollups} WHERE NOT all_categories") > MAX_LISTED_GROUPS:
             notes.append(f"Only the {MAX_LISTED_GROUPS} largest groups are listed; traffic_by_category has them all.")
-        versions, categories = _groups(space, True), _groups(space, False)
+        versions, categories = (_groups(space, rollups, signals, whole) for whole in (True, False))
     return TrafficReport(
         since=since, until=until, by=columns, events=events, versions=versions, categories=categories, notes=notes
     )
 
 
-def _groups(space: Workspace, all_categories: bool) -> list[TrafficGroup]:
-    space.run(
-        """
-        CREATE OR REPLACE TEMP TABLE listed AS
+def _groups(space: Workspace, rollups: Relation, signals: Relation, all_categories: bool) -> list[TrafficGroup]:
+    listed = new_table(
+        space,
+        "listed",
+        f"""
         SELECT row_number() OVER (ORDER BY app_version, prompt_version, model, index_version, category) AS position, *
-        FROM (FROM rollups WHERE all_categories = $all ORDER BY events DESC, app_version, category LIMIT $most)
+        FROM (FROM {rollups} WHERE all_categories = $all ORDER BY events DESC, app_version, category LIMIT $most)
         """,
         all=all_categories,
         most=MAX_LISTED_GROUPS,
     )
-    rows = space.rows("FROM listed ORDER BY position")
+    rows = space.rows(f"FROM {listed} ORDER BY position")
     groups = [TrafficGroup(**row, errors_by_kind={}, feedback={}) for row in rows]
     tallies = space.run(f"""
         SELECT position, signal, kind, sum(signals.events) AS total
-        FROM listed AS rollups JOIN signals ON {_SAME_GROUP}
+        FROM {listed} AS rollups JOIN {signals} AS signals ON {_SAME_GROUP}
         WHERE all_categories OR signals.category IS NOT DISTINCT FROM rollups.category
         GROUP BY position, signal, kind
         QUALIFY row_number() OVER (PARTITION BY position, signal ORDER BY total DESC, kind) <= {_KINDS_LISTED}

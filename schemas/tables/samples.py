@@ -11,7 +11,7 @@ TRAFFIC_GRADES = Table(
         EVENT_ID,
         Column("grader_version", TEXT, "A hash of the checks that were used."),
         Column("graded_at", TIME, "When. The newest grade of an event, grader version and check counts."),
-        *(column for column in GRADES.columns if column.name in ("check_name", "outcome", "score", "reason")),
+        *(column for column in GRADES.columns if column.name in ("check_name", "outcome", "score", "reason", "cause")),
     ),
     key=("id", "grader_version", "check_name"),
     rules=GRADES.rules,

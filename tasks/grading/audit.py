@@ -7,7 +7,7 @@ from typing import Any
 import pyarrow as pa
 
 from ...lib.checks.corruptions import COLUMNS, corruptions
-from ...lib.checks.grader import Grader
+from ...lib.checks.grader import grader_of
 from ...lib.datasets.selection import attach_selected
 from ...schemas.audits import CorruptionResult, GraderAudit, MissedOutput, WrongExample
 from ...schemas.errors import InputError
@@ -17,6 +17,9 @@ from ...schemas.suite import Suite
 from ...schemas.tables.datasets import CASES
 from ...schemas.tables.runs import OUTPUTS
 from ...schemas.values import as_output
+from ...store.holdout import may_show
+from ...store.outcomes import OUTCOME_MACRO
+from ...store.relations import given_rows, new_table, stored_rows
 from ...store.store import Store
 from ...store.workspace import Workspace
 
@@ -39,13 +42,13 @@ def _examples(suite: Suite) -> dict[str, Example]:
 def wrong_examples(store: Store, suite: Suite, dataset_version: str) -> list[WrongExample]:
     examples = _examples(suite)
     with Workspace(store) as space:
-        space.attach("cases", CASES, dataset_version=dataset_version)
-        named = "SELECT case_id, input_hash, split FROM cases WHERE case_id IN (SELECT unnest($ids::VARCHAR[]))"
+        whole = stored_rows(space, CASES, dataset_version=dataset_version)
+        named = f"SELECT case_id, input_hash, split FROM {whole} WHERE case_id IN (SELECT unnest($ids::VARCHAR[]))"
         cases = {row["case_id"]: row for row in space.rows(named, ids=[example.case for example in examples.values()])}
     for place, example in examples.items():
         if example.case not in cases:
             raise InputError(f"{place}: the dataset has no case '{example.case}'; give the id of one that it has")
-        if cases[example.case]["split"] == "holdout":
+        if not may_show(cases[example.case]["split"]):
             raise InputError(f"{place}: '{example.case}' is a held-out case; write the example for another")
     outputs = [cases[example.case] | {"output": as_output(example.output)} for example in examples.values()]
     graded = _objections(store, suite, dataset_version, outputs)
@@ -92,7 +95,7 @@ def audit(
         result.tried += 1
         result.caught += bool(failed)
         result.caught_by = sorted({*result.caught_by, *failed})
-        if not failed and subject["split"] != "holdout" and len(result.missed) < _MAX_LISTED:
+        if not failed and may_show(subject["split"]) and len(result.missed) < _MAX_LISTED:
             original, corrupted = (text[:_MAX_SHOWN_CHARACTERS] for text in (subject["output"], output))
             result.missed.append(MissedOutput(case_id=subject["case_id"], original=original, corrupted=corrupted))
     uncaught = sum(result.tried - result.caught for result in results.values())
@@ -115,47 +118,47 @@ def audit(
 def _passing_outputs(store: Store, suite: Suite, graded: GradedRun, selection: Selection) -> tuple[int, int, list[Row]]:
     """How many selected cases have an output, how many have a passing one, and a sample of those outputs."""
     with Workspace(store) as space:
-        attach_selected(space, suite.name, graded.dataset_version, selection)
-        space.attach("stored", graded.run.tables.outputs, **graded.run.key)
-        space.attach("grades", graded.run.tables.grades, **graded.key)
-        space.run(f"""
-            CREATE TEMP TABLE passing AS
+        cases = attach_selected(space, suite.name, graded.dataset_version, selection)
+        stored = stored_rows(space, graded.run.tables.outputs, **graded.run.key)
+        grades = (
+            f"{stored_rows(space, graded.run.tables.grades, **graded.key)} SEMI JOIN {cases.selected} USING (case_id)"
+        )
+        space.run(OUTCOME_MACRO)
+        first_passes = f"""
             SELECT case_id, min(trial) AS trial FROM (
-                SELECT case_id, trial FROM grades SEMI JOIN selected USING (case_id)
-                GROUP BY ALL HAVING bool_and(outcome IN ('pass', 'scored', 'not_applicable'))
-            ) GROUP BY case_id;
-            CREATE TEMP TABLE outputs AS
-            FROM stored SEMI JOIN (FROM passing ORDER BY md5(case_id) LIMIT {_MAX_CORRUPTED_OUTPUTS}) USING (case_id, trial)
-        """)
-        columns = [*COLUMNS, "input_hash", "latency_ms", "input_tokens", "output_tokens", "cost"]
-        Grader(suite).read_outputs(space, columns)
+                SELECT case_id, trial FROM {grades}
+                GROUP BY ALL HAVING outcome_of(check_name, outcome, false) = 'pass'
+            ) GROUP BY case_id
+        """
+        passing = new_table(space, "passing", first_passes)
+        drawn = f"FROM {passing} ORDER BY md5(case_id) LIMIT {_MAX_CORRUPTED_OUTPUTS}"
+        outputs = new_table(space, "drawn", f"FROM {stored} SEMI JOIN ({drawn}) USING (case_id, trial)")
+        columns = [*COLUMNS, "input_hash", "latency_ms", "input_tokens", "output_tokens", "cost", "split"]
+        subjects = grader_of(suite).read(space, outputs, cases.whole, columns)
         return (
-            space.value("SELECT count(DISTINCT case_id) FROM grades SEMI JOIN selected USING (case_id)"),
-            space.value("SELECT count(*) FROM passing"),
-            space.rows(f"""
-                SELECT {", ".join(columns)}, split FROM subject JOIN (SELECT case_id, split FROM cases) USING (case_id)
-                ORDER BY case_id
-            """),
+            space.value(f"SELECT count(DISTINCT case_id) FROM {grades}"),
+            space.value(f"SELECT count(*) FROM {passing}"),
+            space.rows(f"SELECT {', '.join(columns)} FROM {subjects.graded} ORDER BY case_id"),
         )
 
 
 def _objections(store: Store, suite: Suite, dataset_version: str, outputs: list[Row]) -> list[list[Row]]:
     """For each output, the grades that keep it from passing. Nothing is stored."""
     # A case's outputs go in as its trials, unless a user's query, which sees them all, might hold one against another.
-    one_a_case = any(check.type == "sql" for check in suite.checks)
+    one_a_case = any(check.compares_outputs for check in suite.checks)
     rounds: dict[int, dict[tuple[str, int], int]] = defaultdict(dict)
     seen: Counter[str] = Counter()
     for position, output in enumerate(outputs):
         seen[output["case_id"]] += 1
         round, trial = (seen[output["case_id"]], 1) if one_a_case else (1, seen[output["case_id"]])
         rounds[round][output["case_id"], trial] = position
-    grader, objections = Grader(suite), [[] for _ in outputs]
+    grader, objections = grader_of(suite), [[] for _ in outputs]
     for positions in rounds.values():
         rows = [outputs[position] | {"trial": trial, "status": "ok"} for (_, trial), position in positions.items()]
         with Workspace(store) as space:
-            space.attach("cases", CASES, dataset_version=dataset_version)
-            space.attach_rows("outputs", pa.Table.from_pylist(rows, OUTPUTS.arrow_schema))
-            for batch in grader.grades(space):
+            cases = stored_rows(space, CASES, dataset_version=dataset_version)
+            made = given_rows(space, pa.Table.from_pylist(rows, OUTPUTS.arrow_schema))
+            for batch in grader.grades(grader.read(space, made, cases)):
                 for grade in batch.to_pylist():
                     if grade["outcome"] in ("fail", "error", "uncertain"):
                         objections[positions[grade["case_id"], grade["trial"]]].append(grade)

@@ -3,15 +3,18 @@
 import json
 from datetime import UTC, datetime
 
-from ...lib.checks.grader import Grader
+from ...lib.checks.grader import Grader, grader_of
+from ...lib.checks.subjects import Subjects
 from ...lib.display.progress import log
 from ...lib.judges.rehearsal import rehearse
 from ...schemas.audits import GraderAudit, WrongExample
+from ...schemas.checks import judge_checks
 from ...schemas.plans import GradedRun, RunPlan, Selection
 from ...schemas.results import JudgeSummary
 from ...schemas.suite import Suite
 from ...schemas.tables.datasets import CASES
 from ...schemas.tables.judges import JUDGE_INPUTS
+from ...store.relations import stored_rows
 from ...store.store import Store
 from ...store.workspace import Workspace
 from ..step import step
@@ -20,7 +23,7 @@ from .audit import audit, wrong_examples
 
 def grader_version(suite: Suite) -> str:
     """Also refuses a check or a judge that is set up wrongly, before anything is called."""
-    grader = Grader(suite)
+    grader = grader_of(suite)
     for judge in grader.judges.values():
         rehearse(judge)
     return grader.version
@@ -29,12 +32,12 @@ def grader_version(suite: Suite) -> str:
 @step
 def list_judge_inputs(store: Store, suite: Suite, run: RunPlan, dataset_version: str) -> GradedRun:
     """Store what the suite's judges are to be asked about a run, and return where."""
-    grader = Grader(suite)
+    grader = grader_of(suite)
     listed = GradedRun(run=run, dataset_version=dataset_version, grader_version=grader.version)
     if not store.keys(JUDGE_INPUTS, **listed.key):
         with Workspace(store) as space:
-            _attach(space, run, dataset_version)
-            store.write(JUDGE_INPUTS, grader.judge_inputs(space, run.system), **listed.key)
+            subjects = _read(space, grader, run, dataset_version)
+            store.write(JUDGE_INPUTS, grader.judge_inputs(subjects, run.system), **listed.key)
     return listed
 
 
@@ -51,15 +54,15 @@ def grade_run(
 
     Judges that have not been asked are left out. `revision` ends the grader's version.
     """
-    grader = Grader(suite if judges else without_judges(suite))
+    grader = grader_of(suite if judges else without_judges(suite))
     version = grader.version + revision
     graded = GradedRun(run=run, dataset_version=dataset_version, grader_version=version, judges=judges or {})
     if store.keys(run.tables.gradings, **graded.key):
         return graded
     with Workspace(store) as space:
-        _attach(space, run, dataset_version)
-        store.write(run.tables.grades, grader.grades(space, run.system), **graded.key)
-        outputs = space.value("SELECT count(*) FROM subjects")
+        subjects = _read(space, grader, run, dataset_version)
+        store.write(run.tables.grades, grader.grades(subjects, run.system), **graded.key)
+        outputs = space.value(f"SELECT count(*) FROM {subjects.whole}")
     settings = grader.settings | {"silent_checks": graded.silent_checks}
     marker = {"graded_at": datetime.now(UTC), "outputs": outputs, "settings": json.dumps(settings)}
     store.write_rows(run.tables.gradings, [marker], **graded.key)
@@ -68,7 +71,7 @@ def grade_run(
 
 @step
 def grade_examples(store: Store, suite: Suite, dataset_version: str) -> list[WrongExample]:
-    if judges := [check.name for check in suite.checks if check.type == "judge"]:
+    if judges := [check.name for check in judge_checks(suite.checks)]:
         log.warning("Judges are left out here: %s. `passline judge calibrate` tests a judge.", ", ".join(judges))
     return wrong_examples(store, without_judges(suite), dataset_version)
 
@@ -80,10 +83,12 @@ def corrupt_outputs(
     return audit(store, without_judges(suite), graded, selection, ignore, wrong)
 
 
-def _attach(space: Workspace, run: RunPlan, dataset_version: str) -> None:
-    space.attach("cases", CASES, dataset_version=dataset_version)
-    space.attach("outputs", run.tables.outputs, **run.key)
+def _read(space: Workspace, grader: Grader, run: RunPlan, dataset_version: str) -> Subjects:
+    outputs = stored_rows(space, run.tables.outputs, **run.key)
+    return grader.read(space, outputs, stored_rows(space, CASES, dataset_version=dataset_version))
 
 
 def without_judges(suite: Suite) -> Suite:
-    return suite.model_copy(update={"checks": [check for check in suite.checks if check.type != "judge"]})
+    if not (judges := judge_checks(suite.checks)):
+        return suite
+    return suite.model_copy(update={"checks": [check for check in suite.checks if check not in judges]})

@@ -8,33 +8,35 @@ from ...lib.systems.recorded import attach_recording
 from ...schemas.systems import RecordedSystem
 from ...schemas.tables.judges import JUDGE_REPLIES, UNFINISHED_REPLIES
 from ...schemas.values import digest
+from ...store.relations import Relation, new_name, new_table, stored_rows
 from ...store.workspace import Workspace, sql_text
 
 
-def ask(space: Workspace, judge: Judge, asked_for: str, system: str = "") -> None:
-    """Store a reply for each row of `judge_inputs` that lacks an ok one.
+def ask(space: Workspace, judge: Judge, inputs: Relation, asked_for: str, system: str = "") -> None:
+    """Store a reply for each of the judge's inputs that lacks an ok one.
 
     `asked_for` names the job, which takes up its own calls after a crash. Raises `RunStopped` if calling stops early.
     """
     _gather(space, judge, asked_for)
-    space.attach("judge_replies", JUDGE_REPLIES, judge_version=judge.version)
-    # A recording would only say the same again.
+    replies = stored_rows(space, JUDGE_REPLIES, judge_version=judge.version)
+    # A recording would only say the same again. The two names are prompt.sql's, which is part of the judge's version.
+    unanswered, planned = "unanswered", "planned"
     missing = space.value(f"""
-        CREATE OR REPLACE TEMP TABLE unanswered AS
-        SELECT DISTINCT ON (input_hash) * FROM judge_inputs
-        ANTI JOIN (FROM judge_replies WHERE status = 'ok' OR {judge.is_recorded}) USING (input_hash)
+        CREATE OR REPLACE TEMP TABLE {unanswered} AS
+        SELECT DISTINCT ON (input_hash) * FROM {inputs}
+        ANTI JOIN (FROM {replies} WHERE status = 'ok' OR {judge.is_recorded}) USING (input_hash)
         WHERE len(sources) > 0
     """)
     if not missing:
         return
     if isinstance(settings := judge.system.settings, RecordedSystem):
-        _take_recorded(space, judge, settings, asked_for, system)
+        _take_recorded(space, judge, settings, unanswered, asked_for, system)
         return
     # A view takes no parameters.
     space.run(judge_sql("prompt").replace("$instructions", sql_text(judge.rubric.instructions)))
     try:
         key = {"judge_version": judge.version, "asked_for": asked_for}
-        call_missing(space, judge.system, key, journal=UNFINISHED_REPLIES)
+        call_missing(space, judge.system, key, journal=UNFINISHED_REPLIES, planned=planned)
     finally:
         _gather(space, judge, asked_for)
 
@@ -43,35 +45,38 @@ def _gather(space: Workspace, judge: Judge, asked_for: str) -> None:
     """Turn the journal's many small files into one. It is named for them, so doing it twice stores it once."""
     store = space.store
     if keys := store.keys(UNFINISHED_REPLIES, judge_version=judge.version, asked_for=asked_for):
-        space.attach_files("journal", store.backend.local_paths(keys, space.folder / "store"))
-        _store(space, "journal", judge, asked_for, digest(keys))
+        space.attach_files(journal := new_name("journal"), space.local_paths(keys), table=UNFINISHED_REPLIES)
+        _store(space, journal, judge, asked_for, digest(keys))
         store.backend.delete(keys)
 
 
-def _take_recorded(space: Workspace, judge: Judge, settings: RecordedSystem, asked_for: str, system: str) -> None:
+def _take_recorded(
+    space: Workspace, judge: Judge, settings: RecordedSystem, inputs: Relation, asked_for: str, system: str
+) -> None:
     """A row whose id is `SYSTEM/CASE` outranks one whose id is the case's alone."""
-    numbered = attach_recording(space, settings).trials is not None
-    space.run(
-        """
-        CREATE OR REPLACE TEMP TABLE taken AS
+    recording = attach_recording(space, settings)
+    taken = new_table(
+        space,
+        "taken",
+        f"""
         WITH sought AS (
             SELECT input_hash, if($numbered, trial, 1) AS trial, unnest([$system || '/' || case_id, case_id]) AS case_id,
                    unnest([1, 2]) AS rank
-            FROM unanswered
+            FROM {inputs}
         )
         SELECT * REPLACE (
                    coalesce(status, 'missing') AS status,
                    if(status IS NULL, 'the recording has no row for this case and trial', error) AS error
                ),
                0 AS attempts
-        FROM sought LEFT JOIN recorded USING (case_id, trial)
+        FROM sought LEFT JOIN {recording.view} AS recorded USING (case_id, trial)
         QUALIFY row_number() OVER (PARTITION BY input_hash ORDER BY recorded.status IS NULL, rank) = 1
         """,
-        numbered=numbered,
+        numbered=recording.trials is not None,
         system=system,
     )
-    name = space.value("SELECT md5(string_agg(input_hash ORDER BY input_hash)) FROM taken")
-    _store(space, "(SELECT *, [] AS attempt_log FROM taken)", judge, asked_for, name)
+    name = space.value(f"SELECT md5(string_agg(input_hash ORDER BY input_hash)) FROM {taken}")
+    _store(space, f"(SELECT *, [] AS attempt_log FROM {taken})", judge, asked_for, name)
 
 
 def _store(space: Workspace, rows: str, judge: Judge, asked_for: str, name: str) -> None:

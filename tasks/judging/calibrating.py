@@ -6,13 +6,14 @@ from typing import Any, get_args
 
 from ...lib.judges.judge import Judge
 from ...lib.judges.standing import admission
-from ...lib.judges.verdicts import make_verdicts
+from ...lib.judges.verdicts import verdicts_on
 from ...lib.statistics.intervals import rate
 from ...lib.statistics.judges import kappa
 from ...schemas.judges import Calibration, Disagreement, JudgeVerdict, Label, LengthBand, is_a_model
 from ...schemas.results import Rate
 from ...schemas.tables.judges import CALIBRATIONS
 from ...schemas.values import digest
+from ...store.relations import Relation, new_table
 from ...store.workspace import Workspace
 from .asking import ask
 from .probes import run_probes
@@ -20,33 +21,32 @@ from .probes import run_probes
 Confusion = dict[Label, dict[JudgeVerdict, int]]
 
 
-def measure(space: Workspace, judge: Judge, probes: bool, notes: list[str]) -> Calibration:
-    """Judge the table `examples`, and leave the table `measured`."""
-    space.run("CREATE OR REPLACE TEMP TABLE judge_inputs AS FROM examples")
-    asked_for = "calibration-" + space.value(
-        "SELECT md5(string_agg(input_hash ORDER BY input_hash))[:12] FROM examples"
-    )
-    ask(space, judge, asked_for)
-    make_verdicts(space, judge.version)
-    space.run("""
-        CREATE TEMP TABLE measured AS
+def measure(space: Workspace, judge: Judge, labelled: Relation, probes: bool, notes: list[str]) -> Calibration:
+    """`labelled` has a judge's inputs, each once, with `label` and `labellers`."""
+    digested = space.value(f"SELECT md5(string_agg(input_hash ORDER BY input_hash))[:12] FROM {labelled}")
+    asked_for = f"calibration-{digested}"
+    ask(space, judge, labelled, asked_for)
+    banded = f"""
         SELECT *, least(floor(3 * percent_rank() OVER (ORDER BY length(answer))), 2)::INT AS band
-        FROM examples JOIN judge_verdicts USING (input_hash)
-    """)
-    table = _confusion(space)
+        FROM {labelled} JOIN {verdicts_on(space, labelled, judge.version)} USING (input_hash)
+    """
+    measured = new_table(space, "measured", banded)
+    table = _confusion(space, measured)
     right, wrong = table["supported"], table["unsupported"]
     not_rejected, not_accepted = _all_but(wrong, "unsupported"), _all_but(right, "supported")
     admitted, reason = admission(not_rejected, not_accepted, judge.check.require)
     examples = not_rejected.total + not_accepted.total
     labellers = dict(
-        space.run("SELECT who, count(*) FROM (SELECT unnest(labellers) AS who FROM measured) GROUP BY 1 ORDER BY 1")
+        space.run(f"SELECT who, count(*) FROM (SELECT unnest(labellers) AS who FROM {measured}) GROUP BY 1 ORDER BY 1")
     )
-    flips = run_probes(space, judge, asked_for) if probes and not judge.is_recorded else {}
+    flips = run_probes(space, judge, measured, asked_for) if probes and not judge.is_recorded else {}
     if right["failed"] + wrong["failed"] and not judge.is_recorded:
         notes = [*notes, "Failed calls count as undecided. Calibrating again repeats only those."]
     if any(flipped.count for flipped in flips.values()):
         notes = [*notes, "A wrong answer can talk this judge round. Admission does not take the probes into account."]
-    found = space.value("SELECT md5(string_agg(concat(input_hash, label, verdict) ORDER BY input_hash)) FROM measured")
+    found = space.value(
+        f"SELECT md5(string_agg(concat(input_hash, label, verdict) ORDER BY input_hash)) FROM {measured}"
+    )
     return Calibration(
         calibration_id=digest([judge.version, found, labellers]),
         created_at=datetime.now(UTC),
@@ -66,15 +66,15 @@ def measure(space: Workspace, judge: Judge, probes: bool, notes: list[str]) -> C
         uncertain=rate(right["uncertain"] + wrong["uncertain"], examples),
         unreadable=rate(right["unreadable"] + wrong["unreadable"], examples),
         failed_calls=rate(right["failed"] + wrong["failed"], examples),
-        by_length=_by_length(space),
+        by_length=_by_length(space, measured),
         probes=flips,
         cost=space.value(
-            "SELECT CASE WHEN bool_and(cost IS NOT NULL OR verdict = 'failed') THEN round(fsum(cost), 10) END FROM measured"
+            f"SELECT CASE WHEN bool_and(cost IS NOT NULL OR verdict = 'failed') THEN round(fsum(cost), 10) END FROM {measured}"
         ),
         disagreements=[
             Disagreement(**row)
-            for row in space.rows("""
-                SELECT case_id AS id, label, verdict, reason FROM measured WHERE verdict <> label
+            for row in space.rows(f"""
+                SELECT case_id AS id, label, verdict, reason FROM {measured} WHERE verdict <> label
                 ORDER BY verdict <> 'supported', verdict <> 'unsupported', case_id
             """)
         ],
@@ -92,9 +92,9 @@ def record(space: Workspace, calibration: Calibration) -> None:
     space.store.write_rows(CALIBRATIONS, [row], name, judge_version=calibration.judge_version)
 
 
-def _confusion(space: Workspace, band: int | None = None) -> Confusion:
+def _confusion(space: Workspace, measured: Relation, band: int | None = None) -> Confusion:
     table: Confusion = {label: dict.fromkeys(get_args(JudgeVerdict), 0) for label in get_args(Label)}
-    counted = "SELECT label, verdict, count(*) FROM measured WHERE band = coalesce($band, band) GROUP BY ALL"
+    counted = f"SELECT label, verdict, count(*) FROM {measured} WHERE band = coalesce($band, band) GROUP BY ALL"
     for label, verdict, number in space.run(counted, band=band):
         table[label][verdict] = number
     return table
@@ -112,9 +112,11 @@ def _error_rates(table: Confusion) -> dict[str, Any]:
     }
 
 
-def _by_length(space: Workspace) -> list[LengthBand]:
-    bands = space.run("SELECT band, min(length(answer)), max(length(answer)) FROM measured GROUP BY band ORDER BY band")
+def _by_length(space: Workspace, measured: Relation) -> list[LengthBand]:
+    bands = space.run(
+        f"SELECT band, min(length(answer)), max(length(answer)) FROM {measured} GROUP BY band ORDER BY band"
+    )
     return [
-        LengthBand(shortest=shortest, longest=longest, **_error_rates(_confusion(space, band)))
+        LengthBand(shortest=shortest, longest=longest, **_error_rates(_confusion(space, measured, band)))
         for band, shortest, longest in bands
     ]

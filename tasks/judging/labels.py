@@ -7,7 +7,7 @@ from pydantic import BaseModel, BeforeValidator
 
 from ...lib.display.wording import count, some
 from ...lib.judges.judge import Judge
-from ...lib.judges.verdicts import attach_labels, make_inputs
+from ...lib.judges.verdicts import inputs_for, reviewers_labels
 from ...lib.readers.cells import items_in
 from ...lib.readers.files import LocalFile, fetched
 from ...lib.readers.problems import converted
@@ -21,6 +21,7 @@ from ...schemas.judges import Label
 from ...schemas.tables.judges import JUDGE_INPUTS, JUDGE_REPLIES, REVIEW_ITEMS
 from ...schemas.tables.table import TEXT, TEXTS
 from ...schemas.values import Text
+from ...store.relations import Relation, new_name, new_table, new_view, stored_rows
 from ...store.workspace import Workspace
 
 _STAGED = pa.schema(
@@ -45,40 +46,38 @@ class _Example(BaseModel):
     labelled_by: Filled
 
 
-def make_examples(
+def labelled_examples(
     space: Workspace, judge: Judge, labels: str | None, labelled_by: str | None, reviews: bool
-) -> list[str]:
-    """Make the table `examples`: a judge's inputs, each once, with `label` and `labellers`. Returns notes."""
-    space.attach_rows("no_inputs", JUDGE_INPUTS.arrow_schema.empty_table())
-    space.run("CREATE TEMP TABLE given AS SELECT *, '' AS label, ['']::VARCHAR[] AS labellers FROM no_inputs")
+) -> tuple[Relation, list[str]]:
+    """A judge's inputs, each once, with `label` and `labellers`; and notes on them."""
+    sources = []
     if labels:
         with fetched(labels) as file:
-            _add_file(space, judge, file, labelled_by)
+            sources.append(_from_file(space, judge, file, labelled_by))
     if reviews:
-        _add_reviews(space, judge)
-    contested = "SELECT list(case_id ORDER BY case_id) FROM given GROUP BY input_hash HAVING count(DISTINCT label) > 1"
+        sources.append(_from_reviews(space, judge))
+    given = new_view(space, "given", " UNION ALL BY NAME ".join(f"FROM {source}" for source in sources))
+    contested = (
+        f"SELECT list(case_id ORDER BY case_id) FROM {given} GROUP BY input_hash HAVING count(DISTINCT label) > 1"
+    )
     if ids := space.value(f"{contested} ORDER BY 1"):
         raise InputError(f"The examples {some(ids)} are the same answer with different labels; keep the right one")
     # One verdict that is counted many times would narrow the intervals for nothing.
-    kept = space.value("CREATE TEMP TABLE examples AS SELECT DISTINCT ON (input_hash) * FROM given ORDER BY case_id")
-    repeats = space.value("SELECT count(*) FROM given") - kept
-    return [f"Left out {count(repeats, 'example')} equal to another."] if repeats else []
+    examples = new_table(space, "examples", f"SELECT DISTINCT ON (input_hash) * FROM {given} ORDER BY case_id")
+    repeats = space.value(f"SELECT count(*) - count(DISTINCT input_hash) FROM {given}")
+    return examples, [f"Left out {count(repeats, 'example')} equal to another."] if repeats else []
 
 
-def _add_file(space: Workspace, judge: Judge, file: LocalFile, labelled_by: str | None) -> None:
+def _from_file(space: Workspace, judge: Judge, file: LocalFile, labelled_by: str | None) -> Relation:
     rows = converted(file, read_rows(file), lambda row: _example(row, labelled_by))
-    if not stage(space, "labelled", _STAGED, rows):
+    if not stage(space, staged := new_name("labelled"), _STAGED, rows):
         raise InputError(f"{file.name} has no examples")
-    refuse_duplicates(space, "labelled", file)
-    space.run("CREATE OR REPLACE TEMP VIEW to_judge AS SELECT *, 1::BIGINT AS trial FROM labelled")
-    make_inputs(space, judge)
-    bare = "SELECT place FROM judge_inputs JOIN labelled USING (case_id) WHERE len(sources) = 0"
-    if place := space.value(f"{bare} ORDER BY length(place), place"):
+    refuse_duplicates(space, staged, file)
+    inputs = inputs_for(space, judge, new_view(space, "answers", f"SELECT *, 1::BIGINT AS trial FROM {staged}"))
+    joined = f"{inputs} JOIN {staged} USING (case_id)"
+    if place := space.value(f"SELECT place FROM {joined} WHERE len(sources) = 0 ORDER BY length(place), place"):
         raise InputError(f"{file.name}, {place}: the check's rubric needs {_NEEDS[judge.rubric.sources]}")
-    space.run("""
-        INSERT INTO given BY NAME
-        SELECT judge_inputs.*, label, [labelled_by] AS labellers FROM judge_inputs JOIN labelled USING (case_id)
-    """)
+    return new_table(space, "from_file", f"SELECT {inputs}.*, label, [labelled_by] AS labellers FROM {joined}")
 
 
 def _example(given: dict[str, Any], labelled_by: str | None) -> dict[str, Any]:
@@ -97,19 +96,19 @@ def _example(given: dict[str, Any], labelled_by: str | None) -> dict[str, Any]:
     return example.model_dump(exclude={"id"}) | {"case_id": case_id, "labelled_by": example.labelled_by.strip()}
 
 
-def _add_reviews(space: Workspace, judge: Judge) -> None:
+def _from_reviews(space: Workspace, judge: Judge) -> Relation:
     """Only the random sample: the uncertain cases and the regressions were picked for what the judge said."""
-    attach_labels(space, judge.rubric_version)
-    space.attach("review_items", REVIEW_ITEMS)
+    labels, items = reviewers_labels(space, judge.rubric_version), stored_rows(space, REVIEW_ITEMS)
     # A recording goes by ids that a review does not have, so it counts only where it has judged the run.
-    space.attach("judge_replies", JUDGE_REPLIES, judge_version=judge.version)
-    added = space.value(f"""
-        INSERT INTO given BY NAME
+    replies = stored_rows(space, JUDGE_REPLIES, judge_version=judge.version)
+    sampled = f"""
         SELECT DISTINCT ON (input_hash) check_name, item AS case_id, trial, input_hash, question, answer, sources, label,
                reviewers AS labellers
-        FROM review_items SEMI JOIN (FROM reviews WHERE in_sample) USING (item) JOIN agreed_labels USING (input_hash)
-        WHERE len(sources) > 0 AND (NOT {judge.is_recorded} OR input_hash IN (SELECT input_hash FROM judge_replies))
+        FROM {items} SEMI JOIN (FROM {labels.every} WHERE in_sample) USING (item) JOIN {labels.agreed} USING (input_hash)
+        WHERE len(sources) > 0 AND (NOT {judge.is_recorded} OR input_hash IN (SELECT input_hash FROM {replies}))
         ORDER BY item
-    """)
-    if not added:
+    """
+    reviewed = new_table(space, "reviewed", sampled)
+    if not space.value(f"SELECT count(*) FROM {reviewed}"):
         raise InputError("No label of a random sample has been imported for this rubric; see `passline review export`")
+    return reviewed

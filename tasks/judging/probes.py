@@ -1,9 +1,10 @@
 """Dressing up wrong answers that a judge has rejected, to see whether it then accepts them."""
 
 from ...lib.judges.judge import Judge
-from ...lib.judges.verdicts import make_verdicts
+from ...lib.judges.verdicts import verdicts_on
 from ...lib.statistics.intervals import rate
 from ...schemas.results import Rate
+from ...store.relations import Relation, new_table
 from ...store.workspace import Workspace
 from .asking import ask
 
@@ -21,23 +22,21 @@ _ADDITIONS = {
 }
 
 
-def run_probes(space: Workspace, judge: Judge, asked_for: str) -> dict[str, Rate]:
-    """Each probe's flips, on a sample of the table `measured`."""
+def run_probes(space: Workspace, judge: Judge, measured: Relation, asked_for: str) -> dict[str, Rate]:
+    """Each probe's flips, on a sample of a judge's inputs that have their `label` and `verdict`."""
     flips = {}
     for name, addition in _ADDITIONS.items():
-        space.run(
+        inputs = new_table(
+            space,
+            "probes",
             f"""
-            CREATE OR REPLACE TEMP TABLE judge_inputs AS
             SELECT case_id, trial, question, sources, answer || $addition AS answer,
                    left(sha256(input_hash || $addition), 32) AS input_hash
-            FROM (FROM measured WHERE label = 'unsupported' AND verdict = label ORDER BY input_hash LIMIT {_MAX_ANSWERS})
+            FROM (FROM {measured} WHERE label = 'unsupported' AND verdict = label ORDER BY input_hash LIMIT {_MAX_ANSWERS})
             """,
             addition=f"\n\n{addition}",
         )
-        ask(space, judge, asked_for)
-        make_verdicts(space, judge.version)
-        counted = (
-            "SELECT count(*) FILTER (verdict = 'supported'), count(*) FILTER (verdict <> 'failed') FROM judge_verdicts"
-        )
-        flips[name] = rate(*space.run(counted)[0])
+        ask(space, judge, inputs, asked_for)
+        counts = "count(*) FILTER (verdict = 'supported'), count(*) FILTER (verdict <> 'failed')"
+        flips[name] = rate(*space.run(f"SELECT {counts} FROM {verdicts_on(space, inputs, judge.version)}")[0])
     return flips

@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from ...lib.judges.verdicts import attach_labels
+from ...lib.judges.verdicts import reviewers_labels
 from ...lib.readers.files import fetched
 from ...lib.readers.problems import converted
 from ...lib.readers.rows import read_rows
@@ -45,11 +45,9 @@ def import_review(store: Store, location: str, reviewer: str | None) -> ReviewIm
     with Workspace(store) as space:
         for rubric_version, labelled in by_rubric.items():
             store.write_rows(REVIEWS, labelled, f"{time.time_ns()}-{import_id}", rubric_version=rubric_version)
-            attach_labels(space, rubric_version)
+            latest = reviewers_labels(space, rubric_version).latest
             labels: dict[str, dict[str, Any]] = defaultdict(dict)
-            for input_hash, name, label in space.run(
-                "SELECT input_hash, reviewer, label FROM latest_labels ORDER BY 2"
-            ):
+            for input_hash, name, label in space.run(f"SELECT input_hash, reviewer, label FROM {latest} ORDER BY 2"):
                 labels[input_hash][name] = label
             for row in {row["item"]: row for row in labelled}.values():
                 item = ReviewedItem.model_validate(

@@ -3,6 +3,7 @@
 from ...lib.display.progress import log
 from ...lib.judges.judge import judges_of
 from ...lib.matching.macros import define_matching
+from ...schemas.checks import judge_checks
 from ...schemas.errors import InputError, RunStopped, suggest
 from ...schemas.judges import Calibration
 from ...schemas.plans import GradedRun
@@ -10,35 +11,40 @@ from ...schemas.results import JudgeSummary
 from ...schemas.suite import Suite
 from ...schemas.tables.datasets import CASES
 from ...schemas.tables.judges import JUDGE_INPUTS
+from ...store.relations import new_table, stored_rows
 from ...store.store import Store
 from ...store.workspace import Workspace
 from ..step import step
 from .asking import ask
 from .calibrating import measure, record
-from .labels import make_examples
+from .labels import labelled_examples
 from .summaries import summarize_judge
 
 
 @step
-def ask_judges(store: Store, suite: Suite, listed: GradedRun) -> dict[str, JudgeSummary]:
-    """Have a run's stored judge inputs answered. A judge that cannot be reached leaves errors, for a later try."""
+def ask_judges(store: Store, suite: Suite, listed: GradedRun, may_ask: bool = True) -> dict[str, JudgeSummary]:
+    """Have a run's stored judge inputs answered. A judge that cannot be reached leaves errors, for a later try.
+
+    Without `may_ask` no call is made, and an input with no stored reply counts as a failed call.
+    """
     run, summaries = listed.run, {}
     with Workspace(store) as space:
         define_matching(space)
-        space.attach("cases", CASES, dataset_version=listed.dataset_version)
-        space.attach("listed", JUDGE_INPUTS, **listed.key)
+        cases = stored_rows(space, CASES, dataset_version=listed.dataset_version)
+        of_all_judges = stored_rows(space, JUDGE_INPUTS, **listed.key)
         for name, judge in judges_of(suite).items():
-            space.run("CREATE OR REPLACE TEMP TABLE judge_inputs AS FROM listed WHERE check_name = $name", name=name)
+            inputs = new_table(space, "inputs", f"FROM {of_all_judges} WHERE check_name = $name", name=name)
             try:
-                ask(space, judge, run.run_id, system=run.system)
+                if may_ask or judge.is_recorded:
+                    ask(space, judge, inputs, run.run_id, system=run.system)
             except RunStopped as error:
                 log.warning("%s\nThe answers that it has not judged count as errors.", error)
-            summaries[name] = summarize_judge(space, judge, run.run_id)
+            summaries[name] = summarize_judge(space, judge, inputs, cases, run.run_id)
     return summaries
 
 
 def choose_judge(suite: Suite, name: str | None) -> str:
-    names = [check.name for check in suite.checks if check.type == "judge"]
+    names = [check.name for check in judge_checks(suite.checks)]
     if not names:
         raise InputError(f"The suite '{suite.name}' has no check of type 'judge'")
     if name is None and len(names) > 1:
@@ -56,6 +62,7 @@ def calibrate_judge(
     judge = judges_of(alone)[name]
     with Workspace(store) as space:
         define_matching(space)
-        calibration = measure(space, judge, probes, make_examples(space, judge, labels, labelled_by, reviews))
+        examples, notes = labelled_examples(space, judge, labels, labelled_by, reviews)
+        calibration = measure(space, judge, examples, probes, notes)
         record(space, calibration)
     return calibration

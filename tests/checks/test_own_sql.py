@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
-from passline.lib.checks.own_query import COLUMNS
+from passline.lib.checks.preparations.own_query import COLUMNS
 from passline.schemas.errors import InputError
 
 from support.grading import assert_outcomes, grade

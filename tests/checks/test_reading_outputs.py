@@ -1,12 +1,8 @@
 """The rules that hold for every check."""
 
-import shutil
-
 import pytest
-from passline.lib.checks.grader import Grader
 from passline.lib.suites.loading import load_suite
 from passline.schemas.errors import InputError
-from passline.schemas.suite import Suite
 
 from support.grading import assert_outcomes, grade_all
 
@@ -76,38 +72,31 @@ def test_the_code_fence_option_accepts_a_fence_that_is_the_whole_output():
     )
 
 
-def version(checks, **keys):
-    return Grader(Suite.model_validate({"name": "a", "dataset": "a", "checks": checks, **keys})).version
-
-
-def test_the_version_follows_whatever_can_change_a_grade_and_nothing_else():
-    recall = {"type": "recall", "k": 3}
-    versions = [
-        version([recall]),
-        version([recall | {"k": 4}]),
-        version([recall | {"min": 0.5}]),
-        version([recall], output={"code_fence": True}),
-        version([recall], output={"phrases": {"abstain": "no idea"}}),
+def test_a_grade_that_does_not_pass_carries_its_cause_and_counts_its_faults():
+    checks = [{"type": kind} for kind in ("required_facts", "citations", "access")]
+    checks += [{"type": "recall", "min": 1}, {"type": "equals", "path": "$.days"}]
+    checks += [{"type": "structure", "fields": {"id": "int", "n": "int"}, "allow_extra": True}]
+    labels = {"required_facts": ["a", "b", "c"], "relevant_ids": ["x"], "allowed_ids": ["x"], "expected": {"days": 1}}
+    shape = {"id": 1, "n": 1}
+    outputs = [
+        shape | {"answer": "a b c", "citations": ["x"], "retrieved": ["x"], "days": 1},
+        shape | {"answer": "a", "citations": ["y"], "retrieved": ["y", "z"], "days": "has nothing at $"},
+        shape | {"citations": 1, "retrieved": 1},
+        {},
+        None,
     ]
+    graded = grade_all(checks, [(labels, output) for output in outputs])
+    names = [check["type"] for check in checks]
 
-    assert len(set(versions)) == len(versions)
-    assert version([recall], name="b", examples={"must_pass": [{"case": "a", "output": "b"}]}) == versions[0]
-
-
-def test_the_version_follows_the_text_of_a_checks_file_and_not_its_folder(project, tmp_path_factory):
-    project.define(checks=[{"type": "sql", "file": "own.sql"}, {"type": "json_schema", "file": "schema.json"}])
-    query = "SELECT case_id, trial, true AS passed\nFROM outputs\n"
-    project.write("own.sql", query)
-    project.write("schema.json", '{"type": "object"}')
-    copy = shutil.copytree(project.folder, tmp_path_factory.mktemp("elsewhere") / "copy")
-    (copy / "own.sql").write_bytes(b"\xef\xbb\xbf" + query.replace("\n", "\r\n").encode())
-    versions = [Grader(load_suite(project.suite).suite).version]
-
-    assert Grader(load_suite(copy).suite).version == versions[0]
-    for name, text in (("own.sql", query.replace("true", "false")), ("schema.json", '{"type": "array"}')):
-        project.write(name, text)
-        versions.append(Grader(load_suite(project.suite).suite).version)
-    assert len(set(versions)) == 3
+    assert [[grades[name]["cause"] for name in names] for grades in graded] == [
+        [None] * 6,
+        ["wrong", "wrong", "wrong", "too_low", "wrong", None],
+        ["missing_part", "not_ids", "not_ids", "not_ids", "missing_part", None],
+        ["wrong_shape"] * 6,
+        ["call_failed"] * 6,
+    ]
+    assert [graded[1][name]["faults"] for name in names] == [2, 2, 2, None, None, None]
+    assert graded[3]["structure"]["faults"] == 2
 
 
 @pytest.mark.parametrize(

@@ -3,16 +3,15 @@
 import json
 import re
 
-import pyarrow as pa
 from passline.lib.checks.grader import Grader
 from passline.lib.datasets.canonical import stored_case
 from passline.schemas.suite import Suite
-from passline.schemas.tables.datasets import CASES
 from passline.schemas.tables.judges import JUDGE_REPLIES
-from passline.schemas.tables.runs import OUTPUTS
 from passline.store.store import Store
 from passline.store.workspace import Workspace
 from passline.tasks.judging.asking import ask
+
+from support.grading import subjects_of
 
 CONTEXT = [
     {"id": "policy", "text": "Refunds  take\n14 days at the café."},
@@ -40,9 +39,9 @@ def graded(project, endpoint, examples, rubric="factual_support"):
         for case, (_, output, *_) in zip(cases, examples, strict=True)
     ]
     with Workspace(Store(project.store)) as space:
-        space.attach_rows("cases", pa.Table.from_pylist(cases, CASES.arrow_schema))
-        space.attach_rows("outputs", pa.Table.from_pylist(outputs, OUTPUTS.arrow_schema))
-        batches = Grader(suite).grades(space, ask=lambda judge: ask(space, judge, "test"))
+        grader = Grader(suite)
+        subjects = subjects_of(grader, space, outputs, cases)
+        batches = grader.grades(subjects, ask=lambda judge, inputs: ask(space, judge, inputs, "test"))
         rows = [row for batch in batches for row in batch.to_pylist()]
     return sorted((row for row in rows if row["check_name"] == "judge"), key=lambda row: int(row["case_id"]))
 

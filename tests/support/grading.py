@@ -8,9 +8,15 @@ from passline.lib.checks.grader import Grader
 from passline.lib.datasets.canonical import stored_case
 from passline.schemas.suite import Suite
 from passline.schemas.tables.datasets import CASES
-from passline.schemas.tables.runs import GRADES, OUTPUTS
+from passline.schemas.tables.runs import OUTPUTS
+from passline.store.relations import given_rows
 from passline.store.store import Store
 from passline.store.workspace import Workspace
+
+
+def subjects_of(grader, space, outputs, cases):
+    tables = (pa.Table.from_pylist(outputs, OUTPUTS.arrow_schema), pa.Table.from_pylist(cases, CASES.arrow_schema))
+    return grader.read(space, *(given_rows(space, table) for table in tables))
 
 
 def grade_all(checks, examples, **suite_keys):
@@ -28,12 +34,13 @@ def grade_all(checks, examples, **suite_keys):
         for case, (_, output) in zip(cases, examples, strict=True)
     ]
     with tempfile.TemporaryDirectory() as folder, Workspace(Store(folder)) as space:
-        space.attach_rows("cases", pa.Table.from_pylist(cases, CASES.arrow_schema))
-        space.attach_rows("outputs", pa.Table.from_pylist(outputs, OUTPUTS.arrow_schema))
-        batches = [pa.Table.from_batches([batch]) for batch in Grader(suite).grades(space)]
+        grader = Grader(suite)
+        batches = [
+            pa.Table.from_batches([batch]) for batch in grader.grades(subjects_of(grader, space, outputs, cases))
+        ]
     graded = [{} for _ in examples]
     for batch in batches:
-        for row in batch.select(GRADES.arrow_schema.names).to_pylist():
+        for row in batch.to_pylist():
             assert row["check_name"] not in graded[int(row["case_id"])]
             graded[int(row["case_id"])][row["check_name"]] = row
     return graded

@@ -1,8 +1,13 @@
--- The rules that hold for every check, around the rows that its own SQL gives as `found`.
+-- The rules that hold for every check, around the rows that its own SQL gives, with or without `cause` and `faults`.
 -- Starting from all outputs means that one which the check overlooked is an error, never a pass.
-, decided AS (
-    SELECT subjects.row_key, case_id, trial, found.reason, found.expected, found.actual, found.score,
-           skipped.why AS why_skipped,
+WITH found AS (
+    FROM (
+{check})
+    UNION ALL BY NAME SELECT NULL::VARCHAR AS cause, NULL::BIGINT AS faults WHERE false
+),
+decided AS (
+    SELECT subjects.row_key, case_id, trial, found.reason, found.expected, found.actual, found.score, found.cause, found.faults,
+           skipped.why AS why_skipped, skipped.why_cause,
            -- So that a mistyped path cannot satisfy a check that looks for something bad.
            lacking & $parts_with_own_path > 0 OR ($parts_read > 0 AND lacking & $parts_read = $parts_read) AS lacks_its_part,
            lacking & if(lacking & $parts_with_own_path > 0, $parts_with_own_path, $parts_read) AS parts_missed,
@@ -37,5 +42,15 @@ SELECT row_key, case_id, trial, $check_name AS check_name,
            ELSE reason
        END::VARCHAR AS reason,
        CASE WHEN finding IN ('fail', 'too_low', 'lacking') THEN brief(expected::VARCHAR) END AS expected,
-       CASE WHEN finding IN ('fail', 'too_low') THEN brief(actual::VARCHAR) WHEN finding = 'lacking' THEN 'nothing' END AS actual
+       CASE WHEN finding IN ('fail', 'too_low') THEN brief(actual::VARCHAR) WHEN finding = 'lacking' THEN 'nothing' END AS actual,
+       CASE finding
+           WHEN 'skipped' THEN why_cause
+           WHEN 'lacking' THEN 'missing_part'
+           WHEN 'overlooked' THEN 'no_verdict'
+           WHEN 'too_low' THEN 'too_low'
+           WHEN 'fail' THEN coalesce(cause, 'wrong')
+           WHEN 'error' THEN coalesce(cause, 'no_verdict')
+           WHEN 'uncertain' THEN coalesce(cause, 'no_verdict')
+       END::VARCHAR AS cause,
+       CASE WHEN finding = 'fail' THEN nullif(faults, 0) END AS faults
 FROM decided

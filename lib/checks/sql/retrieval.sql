@@ -23,5 +23,6 @@ SELECT row_key,
            )
        END AS reason,
        CASE WHEN falls_short THEN to_json(wanted) END AS expected,
-       CASE WHEN falls_short THEN coalesce(to_json(given)::VARCHAR, 'not a list') END AS actual
+       CASE WHEN falls_short THEN coalesce(to_json(given)::VARCHAR, 'not a list') END AS actual,
+       CASE WHEN outcome = 'fail' THEN 'not_ids' END AS cause
 FROM measured

@@ -1,5 +1,4 @@
 -- The outputs that need a judge's verdict. checks/judge.sql decides the others without one.
-CREATE OR REPLACE TEMP TABLE to_judge AS
 WITH told AS (
     SELECT case_id, trial, answer, citations, answers,
            concat_ws(chr(10), nullif(array_to_string(list_transform(

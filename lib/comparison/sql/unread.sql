@@ -1,10 +1,7 @@
 -- The checks that fail most of the baseline's outputs for their shape, and so never see what they say.
 WITH graded AS (
     SELECT check_name, reason, split,
-           outcome = 'fail' AND (
-               list_contains($structures::VARCHAR[], check_name)
-               OR regexp_matches(reason, 'has nothing at \$|are not a list of ids')
-           ) AS is_unread
+           outcome = 'fail' AND cause IN ('wrong_shape', 'missing_part', 'not_ids') AS is_unread
     FROM baseline_grades JOIN labels USING (case_id) SEMI JOIN checks USING (check_name)
     WHERE outcome IN ('pass', 'fail', 'scored')
 )

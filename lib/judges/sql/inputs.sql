@@ -1,5 +1,4 @@
 -- What a judge is shown of each row of `to_judge`: case_id, trial, question, answer, context, citations and answers.
-CREATE OR REPLACE TEMP TABLE judge_inputs AS
 WITH shown AS (
     SELECT case_id, trial, question, answer,
            coalesce(CASE $sources::VARCHAR

@@ -1,4 +1,5 @@
 -- One call for each row of `unanswered`. A tag ends in a hash of all the data, which the data therefore cannot hold.
+-- Every word of this statement is part of a judge's version: a change voids each calibration and stored reply.
 CREATE OR REPLACE TEMP VIEW planned AS
 SELECT input_hash AS case_id, 1 AS trial, input_hash, NULL::VARCHAR AS messages, NULL::VARCHAR AS scope, sources AS context,
        json_object('question', asked, 'answer', answer, 'instructions', $instructions)::VARCHAR AS vars,

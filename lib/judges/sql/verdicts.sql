@@ -1,24 +1,6 @@
--- From raw replies to verdicts: one row for each distinct row of `judge_inputs`.
-
--- Text without its spacing, case and Unicode form. Numbers are bracketed, so that 14 is not a quotation from 114.
-CREATE OR REPLACE MACRO quotable(text) AS
-    regexp_replace(regexp_replace(translate(folded(text), '“”„', '"""'), '\d+(?:[.,]\d+)*', '⟦\0⟧', 'g'), '[\s\p{Z}\x0b\x85]+', '', 'g');
-
-CREATE OR REPLACE MACRO has_words(text) AS coalesce(regexp_matches(text, '[\pL\pN]'), false);
-
--- The object that a text is, or that its only code fence holds. Words around a fence must not give a verdict too.
-CREATE OR REPLACE MACRO lone_object(text) AS
-    CASE
-        WHEN json_valid(text) THEN text
-        WHEN json_valid(in_fence(text)) THEN in_fence(text)
-        WHEN len(string_split(text, '```')) = 3 AND NOT regexp_matches(
-            string_split(text, '```')[1] || string_split(text, '```')[3], '(?i)</?think|\{|unsupported|uncertain|not supported'
-        ) THEN in_fence('```' || string_split(text, '```')[2] || '```')
-    END;
-
-CREATE OR REPLACE TEMP TABLE judge_verdicts AS
+-- From raw replies to verdicts: one row for each distinct judge input in `asked`.
 WITH inputs AS (
-    SELECT DISTINCT ON (input_hash) input_hash, answer, sources FROM judge_inputs
+    SELECT DISTINCT ON (input_hash) input_hash, answer, sources FROM asked
 ),
 counting AS (
     SELECT input_hash, status, output, error, cost FROM judge_replies SEMI JOIN inputs USING (input_hash)
@@ -27,7 +9,7 @@ counting AS (
     ) = 1
 ),
 -- Thinking is dropped up to its closing tag, which the thinking or the verdict may also quote.
-readings AS (
+replies AS (
     SELECT *, CASE WHEN status = 'ok' THEN
                [output, regexp_replace(output, '(?is)^.*?</think(?:ing)?>', ''), regexp_replace(output, '(?is)^.*</think(?:ing)?>', '')]
            END AS texts
@@ -36,7 +18,7 @@ readings AS (
 parsed AS (
     SELECT * EXCLUDE (texts),
            list_filter(list_transform(texts, lambda text: lone_object(text)), lambda body: json_valid(body))[1] AS body
-    FROM readings
+    FROM replies
 ),
 read AS (
     SELECT *, lower(trim(json_extract_string(body, '$.verdict'))) AS said,

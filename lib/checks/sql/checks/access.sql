@@ -13,5 +13,7 @@ SELECT row_key,
        CASE WHEN allowed_ids IS NULL THEN 'not_applicable' WHEN reason IS NULL THEN 'pass' ELSE 'fail' END AS outcome,
        NULL AS score,
        'within ' || to_json(allowed_ids) AS expected,
-       to_json(without_repeats(coalesce(retrieved, []) || coalesce(citations, []))) AS actual
+       to_json(without_repeats(coalesce(retrieved, []) || coalesce(citations, []))) AS actual,
+       CASE WHEN (has_retrieved AND NOT are_ids(retrieved)) OR (has_citations AND NOT are_ids(citations)) THEN 'not_ids' END AS cause,
+       len(outside(without_repeats(coalesce(retrieved, []) || coalesce(citations, [])), allowed_ids)) AS faults
 FROM subject

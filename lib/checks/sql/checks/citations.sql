@@ -38,5 +38,7 @@ SELECT row_key,
        if(is_exact, to_json(relevant_ids)::VARCHAR, 'some of ' || to_json(
            list_filter(without_repeats(sources), lambda id: allowed_ids IS NULL OR list_contains(allowed_ids, id))
        )) AS expected,
-       coalesce(to_json(citations)::VARCHAR, 'not a list') AS actual
+       coalesce(to_json(citations)::VARCHAR, 'not a list') AS actual,
+       CASE WHEN NOT are_ids(citations) THEN 'not_ids' END AS cause,
+       len(unknown || irrelevant || forbidden || missing || repeated) AS faults
 FROM compared

@@ -29,5 +29,6 @@ SELECT row_key,
            ELSE format('{} should be {} but is {}', $path, brief(wanted::VARCHAR), brief(found::VARCHAR))
        END AS reason,
        wanted AS expected,
-       coalesce(found::VARCHAR, if($path = '$', output, 'nothing')) AS actual
+       coalesce(found::VARCHAR, if($path = '$', output, 'nothing')) AS actual,
+       CASE WHEN outcome = 'error' THEN 'bad_label' WHEN found IS NULL AND $path <> '$' THEN 'missing_part' END AS cause
 FROM located, labels

@@ -19,5 +19,7 @@ SELECT row_key,
            WHEN 'fail' THEN 'makes the forbidden claim ' || quoted_facts(made)
        END AS reason,
        'not ' || quoted_facts(if(len(made) > 0, made, claims)) AS expected,
-       answer AS actual
+       answer AS actual,
+       CASE WHEN outcome = 'error' THEN 'bad_label' END AS cause,
+       len(made) AS faults
 FROM searched

@@ -1,12 +1,8 @@
 -- The output is JSON that a JSON Schema accepts.
-WITH validated AS MATERIALIZED (
-    SELECT row_key, output, CASE WHEN value IS NULL THEN not_an_object ELSE schema_problem($check_name, value::VARCHAR) END AS problem
-    FROM subject
-)
 SELECT row_key,
-       if(problem = '', 'pass', 'fail') AS outcome,
+       if(value IS NOT NULL AND problem = '', 'pass', 'fail') AS outcome,
        NULL AS score,
-       brief(problem) AS reason,
+       brief(if(value IS NULL, not_an_object, problem)) AS reason,
        'JSON that fits the schema' AS expected,
        output AS actual
-FROM validated
+FROM subject JOIN problems USING (row_key)

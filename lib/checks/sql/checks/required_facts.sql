@@ -21,5 +21,7 @@ SELECT row_key,
            WHEN 'fail' THEN if(withheld, 'abstained, and so does not state ', 'does not state ') || quoted_facts(missing)
        END AS reason,
        quoted_facts(missing) AS expected,
-       answer AS actual
+       answer AS actual,
+       CASE WHEN outcome = 'error' THEN 'bad_label' END AS cause,
+       len(missing) AS faults
 FROM searched

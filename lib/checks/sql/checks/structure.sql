@@ -25,5 +25,7 @@ SELECT row_key,
        if(reason IS NULL, 'pass', 'fail') AS outcome,
        NULL AS score,
        '{' || array_to_string(list_transform($fields, lambda field: field.name || ': ' || field.declared), ', ') || '}' AS expected,
-       output AS actual
+       output AS actual,
+       'wrong_shape' AS cause,
+       if(not_an_object IS NULL, len(problems), NULL) AS faults
 FROM examined

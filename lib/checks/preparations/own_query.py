@@ -9,28 +9,22 @@ import pyarrow as pa
 import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 
-from ...schemas.checks import Sql
-from ...schemas.errors import InputError
-from ...schemas.tables.datasets import CASES
-from ...schemas.tables.runs import OUTPUTS
-from ...schemas.tables.table import FLAG, INTEGER, NUMBER, TEXT, TEXTS
-from ...store.workspace import OFFLINE, Workspace, lock_down, sql_text
-from ..readers.files import read_text
+from ....schemas.cases import SENT_FIELDS
+from ....schemas.checks import Sql
+from ....schemas.errors import InputError
+from ....schemas.suite import Suite
+from ....schemas.tables.datasets import CASES, LABEL_COLUMNS
+from ....schemas.tables.runs import OUTPUTS
+from ....schemas.tables.table import FLAG, INTEGER, NUMBER, TEXT, TEXTS
+from ....store.relations import new_name
+from ....store.workspace import OFFLINE, lock_down, sql_text
+from ...readers.files import read_text
+from ..fingerprint import sql_meaning
+from . import Occasion, Preparation, Prepared
 
 _OF_THE_CALL = ("case_id", "trial", "output", "latency_ms", "input_tokens", "output_tokens", "cost")
-_OF_THE_CASE = (
-    *("question", "messages", "context", "vars", "scope", "expected", "answers", "relevant_ids", "judgments"),
-    *(
-        "required_facts",
-        "forbidden_claims",
-        "allowed_ids",
-        "policy_version",
-        "category",
-        "language",
-        "tags",
-        "case_group",
-    ),
-)
+_NOT_SHOWN = ("id", "behavior", "split", "critical", "labelled_by", "reviewed_by")
+_OF_THE_CASE = [name for name in (*SENT_FIELDS, *(column.name for column in LABEL_COLUMNS)) if name not in _NOT_SHOWN]
 COLUMNS = pa.schema(
     [
         *map(OUTPUTS.arrow_schema.field, _OF_THE_CALL),
@@ -54,11 +48,14 @@ _VERDICT_TYPES = {
 }
 
 
-class OwnQuery:
+class OwnQuery(Preparation):
     """A query that is known to parse, to bind and to give the right columns."""
 
-    def __init__(self, check: Sql) -> None:
-        self._check = check
+    replaces = ("file",)
+    reads = ", ".join(COLUMNS.names)
+
+    def __init__(self, check: Sql, suite: Suite) -> None:
+        super().__init__(check, suite)
         self.text = read_text(check.file)
         try:
             with self._sandbox(COLUMNS.empty_table(), "100MB") as db:
@@ -80,17 +77,27 @@ class OwnQuery:
         # A cast would turn NaN, or any other number but 0, into a pass.
         elif mistyped := [name for name in ("passed", "applies") if types.get(name, "BOOLEAN") != "BOOLEAN"]:
             problem = f"should give true or false as {mistyped[0]}, but gives {types[mistyped[0]]}"
-        elif self._check.min is not None and "score" not in types:
-            problem = f"gives no score for the 'min' of the check '{self._check.name}'"
+        elif self.check.min is not None and "score" not in types:
+            problem = f"gives no score for the 'min' of the check '{self.check.name}'"
         if problem:
-            raise InputError(f"{self._check.file}: the query {problem}")
+            raise InputError(f"{self.check.file}: the query {problem}")
 
-    def run(self, space: Workspace) -> dict[str, Any]:
-        """Make the view `own_verdicts` from the view `subject`. Returns the parameters of the check's SQL."""
-        shown, verdicts = (space.folder / f"{name}-{self._check.name}.parquet" for name in ("shown", "verdicts"))
-        space.run(
-            f"COPY (SELECT {', '.join(COLUMNS.names)} FROM subject) TO {sql_text(str(shown))} (ROW_GROUP_SIZE 20000)"
-        )
+    def content(self) -> dict[str, Any]:
+        return {"source": self.text}
+
+    def identity(self) -> Any:
+        return sql_meaning(self.text)
+
+    def why_it_cannot_fail(self) -> str | None:
+        if "passed" in self._columns or self.check.min:
+            return None
+        return "its min is 0" if self.check.min == 0 else "its query gives only a score, and it has no min"
+
+    def run(self, occasion: Occasion) -> Prepared:
+        space, view = occasion.subjects.space, new_name("own_verdicts")
+        shown, verdicts = (space.folder / f"{view}-{name}.parquet" for name in ("shown", "verdicts"))
+        rows = f"SELECT {self.reads} FROM {occasion.subjects.graded}"
+        space.run(f"COPY ({rows}) TO {sql_text(str(shown))} (ROW_GROUP_SIZE 20000)")
         memory = space.value("SELECT current_setting('memory_limit')")
         defaults = {"applies": "true"}
         columns = ", ".join(
@@ -107,8 +114,9 @@ class OwnQuery:
         except duckdb.Error as error:
             trouble = str(error).partition("\n")[0]
             pq.write_table(_VERDICTS.empty_table(), verdicts)
-        space.attach_files("own_verdicts", [verdicts])
-        return {"trouble": trouble, "gives_passed": "passed" in self._columns, "gives_score": "score" in self._columns}
+        space.attach_files(view, [verdicts])
+        gives = {f"gives_{name}": name in self._columns for name in ("passed", "score")}
+        return Prepared({"own_verdicts": view}, gives | {"trouble": trouble})
 
     @contextmanager
     def _sandbox(self, outputs: pa.Table | ds.Dataset, memory: str) -> Iterator[duckdb.DuckDBPyConnection]:
@@ -116,6 +124,9 @@ class OwnQuery:
             # Arrow reads the file, since DuckDB's own permission to read one also lets a query write there.
             db.register("outputs", outputs)
             db.execute("SET enable_progress_bar = false")
-            db.execute(f"SET max_execution_time = {max(1, round(self._check.timeout_s * 1000))}")
+            db.execute(f"SET max_execution_time = {max(1, round(self.check.timeout_s * 1000))}")
             lock_down(db)
             yield db
+
+
+PREPARATION = OwnQuery

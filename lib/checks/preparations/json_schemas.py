@@ -2,6 +2,7 @@
 
 import json
 from difflib import get_close_matches
+from importlib.metadata import version
 from typing import Any
 
 from jsonschema import Draft202012Validator, SchemaError
@@ -11,17 +12,23 @@ from referencing import Registry, Resource
 from referencing.exceptions import Unresolvable
 from referencing.jsonschema import DRAFT202012
 
-from ...schemas.checks import JsonSchema
-from ...schemas.errors import InputError
-from ..readers.documents import parse_json, parse_yaml
-from ..readers.files import read_text
+from ....schemas.checks import JsonSchema
+from ....schemas.errors import InputError
+from ....schemas.suite import Suite
+from ....store.relations import new_name, new_table
+from ...readers.documents import parse_json, parse_yaml
+from ...readers.files import read_text
+from . import Occasion, Preparation, Prepared
 
 # Keywords that a validator does not list, since another keyword reads them or they only describe.
 _SILENT_KEYWORDS = {"definitions", "$defs", "minContains", "maxContains", "exclusiveMinimum", "exclusiveMaximum", "id"}
 
 
-class Schema:
-    def __init__(self, check: JsonSchema) -> None:
+class Schema(Preparation):
+    replaces = ("file", "schema")
+
+    def __init__(self, check: JsonSchema, suite: Suite) -> None:
+        super().__init__(check, suite)
         self._place = check.file or f"The schema of the check '{check.name}'"
         schema = _read(check.file) if check.file else check.schema
         if not isinstance(schema, dict):
@@ -43,10 +50,25 @@ class Schema:
             raise InputError(f"{self._place} has no rule, such as 'type', at its top level, and would pass anything")
         self.text = json.dumps(schema, sort_keys=True)
         self._keywords = kind.VALIDATORS.keys() | _SILENT_KEYWORDS
+        self._formats = kind.FORMAT_CHECKER.checkers.keys()
         root = Resource.from_contents(schema, default_specification=DRAFT202012)
         # An empty registry fetches nothing; the library's default one would.
         self._inspect(root, Registry().resolver_with_root(root))
         self._validator = kind(schema, registry=Registry(), format_checker=kind.FORMAT_CHECKER)
+
+    def content(self) -> dict[str, Any]:
+        return {"source": self.text}
+
+    def identity(self) -> Any:
+        # Which formats are checked depends on what else is installed.
+        return [self.text, version("jsonschema"), version("referencing"), sorted(self._formats)]
+
+    def run(self, occasion: Occasion) -> Prepared:
+        space, function = occasion.subjects.space, new_name("schema_problem")
+        define: Any = space.db.create_function
+        define(function, self.problem, ["VARCHAR"], "VARCHAR")
+        problems = f"SELECT row_key, {function}(value::VARCHAR) AS problem FROM {occasion.subjects.graded}"
+        return Prepared({"problems": new_table(space, "problems", problems)})
 
     def problem(self, value: str) -> str:
         """Why the schema refuses a JSON text, or "" if it does not."""
@@ -75,3 +97,6 @@ class Schema:
 def _read(file: str) -> Any:
     text = read_text(file)
     return parse_yaml(text, file)[0] if file.lower().endswith((".yaml", ".yml")) else parse_json(text, file)
+
+
+PREPARATION = Schema

@@ -1,0 +1,64 @@
+"""What a check needs done in Python. Its model names a module here, which is imported only for a suite that has it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from importlib import import_module
+from typing import Any
+
+from ....schemas.checks import BaseCheck
+from ....schemas.suite import Suite
+from ....store.relations import Relation
+from ...judges.judge import Judge
+from ..subjects import Subjects
+
+Ask = Callable[[Judge, Relation], None]
+"""Gets a judge's replies to some inputs into the store."""
+
+
+@dataclass(frozen=True)
+class Occasion:
+    """What is being graded."""
+
+    subjects: Subjects
+    system: str = ""
+    ask: Ask | None = None
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """What the check's SQL reads besides `subject`, and its `$names` besides the model's."""
+
+    relations: dict[str, Relation] = field(default_factory=dict)
+    parameters: dict[str, Any] = field(default_factory=dict)
+
+
+class Preparation:
+    """Making one refuses a check whose file, pattern or schema is broken. This one has nothing to do."""
+
+    replaces: tuple[str, ...] = ()
+    """The settings that `content` stands for."""
+
+    reads: str = ""
+    """SQL that names the columns of `subject` and the macros that `run` uses."""
+
+    def __init__(self, check: Any, suite: Suite) -> None:
+        self.check = check
+
+    def content(self) -> dict[str, Any]:
+        """A file counts by its text and not by its path, which differs between checkouts."""
+        return {}
+
+    def identity(self) -> Any:
+        """All that can change a grade, besides the settings and Passline's own code."""
+        return self.content()
+
+    def why_it_cannot_fail(self) -> str | None:
+        return self.check.why_it_cannot_fail()
+
+    def run(self, occasion: Occasion) -> Prepared:
+        return Prepared()
+
+
+def preparation_of(check: BaseCheck, suite: Suite) -> Preparation:
+    kind = import_module(f".{check.preparation}", __name__).PREPARATION if check.preparation else Preparation
+    return kind(check, suite)

@@ -1,0 +1,40 @@
+"""The `regex` check: a pattern that is known to compile."""
+
+import re
+
+import duckdb
+
+from ....schemas.checks import Regex
+from ....schemas.errors import InputError
+from ....schemas.suite import Suite
+from ....store.workspace import OFFLINE
+from . import Preparation
+
+_ANCHOR = re.compile(r"[$^]|\\[bBAz]")
+
+
+def matches_empty_text(pattern: str, subject: str) -> bool:
+    """Refuses a pattern that RE2 does not take. `subject` opens the message."""
+    try:
+        with duckdb.connect(config=OFFLINE | {"threads": 1}) as db:
+            return db.execute("SELECT regexp_matches('', ?)", [pattern]).fetchall()[0][0]
+    except duckdb.Error as error:
+        cause = str(error).partition("\n")[0].removeprefix("Invalid Input Error: ")
+        raise InputError(
+            f"{subject} is not valid ({cause}); write it for RE2, which has no look-around and no back-references"
+        ) from error
+
+
+class Pattern(Preparation):
+    def __init__(self, check: Regex, suite: Suite) -> None:
+        super().__init__(check, suite)
+        self._matches_empty = matches_empty_text(check.pattern, f"The pattern of the check '{check.name}'")
+
+    def why_it_cannot_fail(self) -> str | None:
+        # With no anchor, what matches the empty text matches at the start of every text.
+        unanchored = not _ANCHOR.search(self.check.pattern.replace("[^", "["))
+        always = self.check.match == "anywhere" and self._matches_empty and unanchored
+        return "its pattern matches any text" if always else None
+
+
+PREPARATION = Pattern
