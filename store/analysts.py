@@ -13,6 +13,7 @@ from pyarrow.fs import FileSystem
 from ..schemas.errors import InputError, suggest
 from ..schemas.tables.table import Table
 from .catalog import View, all_views, tables_of, with_sources
+from .outcomes import OUTCOME_MACRO
 from .store import Store
 from .workspace import OFFLINE, lock_down, schema_option, sql_text, sql_type
 
@@ -50,7 +51,7 @@ def describe_views(names: Iterable[str] | None = None) -> list[dict[str, Any]]:
 
 def views_script(store: Store) -> str:
     """SQL with which plain DuckDB makes the same views over the store's files."""
-    statements = ["SET TimeZone = 'UTC'"]
+    statements = ["SET TimeZone = 'UTC'", OUTCOME_MACRO]
     if store.location.startswith("s3://"):
         statements.insert(0, "-- On S3, DuckDB first needs its httpfs extension and a secret.\nLOAD httpfs")
     for table in tables_of(all_views().values()):
@@ -99,6 +100,7 @@ def _files(store: Store, table: Table, filesystem: FileSystem, root: str) -> ds.
 
 def _database(views: list[View], tables: dict[str, Any]) -> duckdb.DuckDBPyConnection:
     db = duckdb.connect(config=OFFLINE)
+    db.execute(OUTCOME_MACRO)
     for name, rows in tables.items():
         db.register(f"stored_{name}", rows)
     for view in views:

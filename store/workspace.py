@@ -14,6 +14,7 @@ import pyarrow as pa
 
 from ..schemas.errors import StoreError
 from ..schemas.tables.table import FLAG, INTEGER, NUMBER, TEXT, TIME, Table
+from .outcomes import OUTCOME_MACRO
 from .store import Store
 
 OFFLINE: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
@@ -69,7 +70,7 @@ class Workspace:
                 "python_enable_replacements": False,
             }
         )
-        self.run("SET enable_progress_bar = false; SET TimeZone = 'UTC'")
+        self.run(f"SET enable_progress_bar = false; SET TimeZone = 'UTC'; {OUTCOME_MACRO}")
 
     def __enter__(self) -> Self:
         return self

@@ -6,7 +6,7 @@ from ...schemas.sources import DatasetSource
 from ...schemas.tables.datasets import CASES
 from ...store.store import Store
 from ...store.workspace import Workspace
-from .listing import listed
+from .listing import IF_HELD_OUT, listed
 from .versions import attach_dataset
 
 _DERIVED = ("case_id", "relevant_ids", "input_hash", "content_hash")
@@ -24,9 +24,10 @@ def diff_datasets(store: Store, old: DatasetSource, new: DatasetSource, reveal_i
             Side(dataset_version=attach_dataset(space, view, source), cases=space.value(f"SELECT count(*) FROM {view}"))
             for view, source in (("old", old), ("new", new))
         )
+        space.run(IF_HELD_OUT)
         space.run("""
             CREATE TEMP TABLE changed AS
-            SELECT case_id, if('holdout' IN (old.split, new.split), [case_id], []) AS held_out_ids,
+            SELECT case_id, if_held_out(case_id, old.split) || if_held_out(case_id, new.split) AS held_out_ids,
                    CASE WHEN old.split IS NULL THEN 'added' WHEN new.split IS NULL THEN 'removed'
                         WHEN old.input_hash <> new.input_hash THEN 'reworded' ELSE 'relabelled' END AS change
             FROM old FULL JOIN new USING (case_id) WHERE old.content_hash IS DISTINCT FROM new.content_hash

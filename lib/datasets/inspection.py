@@ -8,7 +8,7 @@ from ...schemas.sources import DatasetSource
 from ...store.store import Store
 from ...store.workspace import Workspace, sql_beside
 from ..matching.macros import define_matching
-from .listing import listed
+from .listing import IF_HELD_OUT, listed
 from .lookalikes import attach_lookalikes
 from .versions import attach_dataset
 
@@ -21,6 +21,7 @@ def check_dataset(store: Store, source: DatasetSource, reveal_in: str | None = N
     with Workspace(store) as space:
         version = attach_dataset(space, "cases", source)
         define_matching(space)
+        space.run(IF_HELD_OUT)
         space.run(_sql("questions"))
         every_pair_compared = attach_lookalikes(space, "lookalikes", questions="asked")
         findings = {

@@ -3,8 +3,11 @@
 from typing import Any
 
 from ...schemas.dataset_reports import LISTED_CASES, Listed
-from ...store.holdout import record_reveal
+from ...store.holdout import may_show_sql, record_reveal
 from ...store.workspace import Workspace
+
+IF_HELD_OUT = f"CREATE MACRO if_held_out(case_id, split) AS if(NOT ({may_show_sql()}), [case_id], [])"
+"""What a query makes its `held_out_ids` with."""
 
 
 def listed(space: Workspace, found: str, reveal_in: str | None, **parameters: Any) -> Listed:

@@ -32,6 +32,11 @@ class ResolvedSystem:
     """As written, with no value from the environment and no secret, and so fit to store."""
 
     @property
+    def prompt_hash(self) -> str | None:
+        """Of a model's prompt, whatever its version is called."""
+        return _prompt_hash(self.settings) if isinstance(self.settings, ModelSystem) else None
+
+    @property
     def settings_hash(self) -> str:
         """Covers all that can change an answer, but no secret: a wrong key can be mended, and the run resumed."""
         # A local path is left out so that another checkout can resume the run.
@@ -72,7 +77,7 @@ def resolve(
         if settings.prompt_file:
             settings.prompt = read_text(settings.prompt_file)
         versions = {
-            "prompt": digest([settings.system_prompt, settings.prompt], 12),
+            "prompt": _prompt_hash(settings),
             **versions,
             "model": settings.model,
         }
@@ -81,6 +86,10 @@ def resolve(
     if "headers" in public:
         public["headers"] = sorted(public["headers"])
     return ResolvedSystem(name, place, settings, Versions(**versions), public)
+
+
+def _prompt_hash(settings: ModelSystem) -> str:
+    return digest([settings.system_prompt, settings.prompt], 12)
 
 
 def _hide_literal_secret(text: str, key: str) -> str:

@@ -80,6 +80,7 @@ _PLAN_COLUMNS = (
     Column("cases", INTEGER, "How many cases were selected.", at_least=1),
     Column("trials", INTEGER, "How often each was asked.", at_least=1),
     Column("plan", TEXT, "All that was asked for, as JSON, without secrets."),
+    Column("prompt_hash", TEXT, "A hash of the prompt's text, whatever its version is called.", nullable=True),
 )
 
 RUNS = Table(
@@ -112,6 +113,13 @@ GRADES = Table(
         Column("expected", TEXT, "What the check wanted, where it failed.", nullable=True),
         Column("actual", TEXT, "What it found instead.", nullable=True),
         Column("cause", TEXT, "Why it did not pass, as a word for programs to decide by.", nullable=True),
+        Column(
+            "faults",
+            INTEGER,
+            "How many things the check found wrong, where it counts them, such as missing facts.",
+            nullable=True,
+            at_least=1,
+        ),
     ),
     key=("case_id", "trial", "check_name"),
     rules=(

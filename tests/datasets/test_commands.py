@@ -156,5 +156,5 @@ def test_the_commands_push_list_diff_and_check_without_prefect(project):
     checked = project.cli("dataset", "check", "suite.yaml", "--reveal", PYTHONPROFILEIMPORTTIME="1")
     assert (checked.returncode, "a: asks the same as secret (holdout)" in checked.stdout) == (1, True)
     assert "\x1b" not in checked.stdout
-    assert "duckdb" in checked.stderr and "prefect" not in checked.stderr
+    assert "duckdb" in checked.stderr and " prefect\n" not in checked.stderr
     assert "'case_id': 'secret', 'revealed_at'" in project.stored_text()

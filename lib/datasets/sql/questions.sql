@@ -1,6 +1,4 @@
 -- What each case asks, without case, spacing and punctuation. A dataset of one split has nothing to compare.
-CREATE MACRO if_held_out(case_id, split) AS if(split = 'holdout', [case_id], []);
-
 CREATE TEMP TABLE asked AS
 SELECT case_id, split, case_group,
        trim(tokens_of(concat_ws(' ',
@@ -23,4 +21,4 @@ firsts AS (SELECT relation, key, split, min(case_id) AS case_id FROM keyed GROUP
 SELECT keyed.case_id, keyed.split, relation, firsts.case_id AS twin_id, firsts.split AS twin_split
 FROM keyed JOIN firsts USING (relation, key)
 WHERE keyed.split <> firsts.split
-QUALIFY row_number() OVER (PARTITION BY keyed.case_id ORDER BY relation, twin_split = 'holdout', twin_id) = 1
+QUALIFY row_number() OVER (PARTITION BY keyed.case_id ORDER BY relation, len(if_held_out(twin_id, twin_split)), twin_id) = 1
