@@ -5,10 +5,11 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from .checks import CALL_CHECK, Check, OutputLayout
+from .checks import CALL_CHECK, Check
 from .errors import suggest
 from .examples import Examples
 from .gates import Gates
+from .layout import OutputLayout
 from .privacy import OptionalRedaction
 from .sources import DatasetSource
 from .systems import System

@@ -109,13 +109,13 @@ Location = Annotated[str, AfterValidator(_beside_suite)]
 class Result(BaseModel):
     """Something Passline reports."""
 
-    model_config = ConfigDict(use_attribute_docstrings=True)
+    model_config = ConfigDict(use_attribute_docstrings=True, defer_build=True)
 
 
 class Settings(BaseModel):
     """Something a user wrote. Unknown keys are refused, since a typo would otherwise switch a check off."""
 
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True, defer_build=True)
 
     @model_validator(mode="before")
     @classmethod

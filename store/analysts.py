@@ -4,10 +4,9 @@ import glob
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import duckdb
-import pyarrow.dataset as ds
 from pyarrow.fs import FileSystem
 
 from ..schemas.errors import InputError, suggest
@@ -16,6 +15,9 @@ from .catalog import View, all_views, tables_of, with_sources
 from .outcomes import OUTCOME_MACRO
 from .store import Store
 from .workspace import OFFLINE, lock_down, schema_option, sql_text, sql_type
+
+if TYPE_CHECKING:
+    from pyarrow.dataset import Dataset
 
 
 def connect(store: str | Path | None = None, views: Iterable[str] | None = None) -> duckdb.DuckDBPyConnection:
@@ -86,7 +88,9 @@ def _is_a_marker(table: Table) -> bool:
     return joined or table.name == "scores"
 
 
-def _files(store: Store, table: Table, filesystem: FileSystem, root: str) -> ds.Dataset:
+def _files(store: Store, table: Table, filesystem: FileSystem, root: str) -> "Dataset":
+    import pyarrow.dataset as ds  # slow to import, and a run does not need it
+
     # Arrow reads the files, since DuckDB's own permission to read a folder also lets a query write there.
     return ds.dataset(
         [f"{root}/{key}" for key in store.keys(table)],

@@ -1,14 +1,16 @@
 """Turning rows that do not validate into messages that name the place, the field and the cause."""
 
 from collections.abc import Callable, Iterator
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from ...schemas.errors import InputError, UnknownColumns, UnknownKey, suggest
 from .files import LocalFile
-from .rows import Rows
+
+if TYPE_CHECKING:
+    from .rows import Rows  # it imports Arrow, which reading a suite does not need
 
 T = TypeVar("T")
 
@@ -50,7 +52,7 @@ def unknown_key(error: ErrorDetails) -> str | None:
     return str(cause.key) if isinstance(cause, UnknownKey) else None
 
 
-def converted(file: LocalFile, rows: Rows, convert: Callable[[dict[str, Any]], T]) -> Iterator[tuple[str, T]]:
+def converted(file: LocalFile, rows: "Rows", convert: Callable[[dict[str, Any]], T]) -> Iterator[tuple[str, T]]:
     """Convert each row, then refuse the file with its first few problems, if it has any."""
     problems: list[tuple[str, str]] = []
     refusal = InputError

@@ -141,6 +141,12 @@ GRADINGS = Table(
         Column("graded_at", TIME, "When the run was graded."),
         Column("outputs", INTEGER, "How many outputs match a case of this dataset version.", at_least=0),
         Column("settings", TEXT, "The checks and output paths, as JSON."),
+        Column(
+            "notes",
+            TEXTS,
+            "What a reader should know about how the outputs were read, and settings that had no effect.",
+            nullable=True,
+        ),
     ),
     key=ONE_ROW,
 )
