@@ -16,6 +16,7 @@ import click
 from ..lib.display.text import visible
 from ..schemas.errors import PasslineError
 from . import commands
+from .exiting import exit_with
 from .options import refuse_repeats
 
 _NO_VERDICT = 4
@@ -57,9 +58,7 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # With the default threshold, the collector keeps walking the libraries' objects as they are imported.
     gc.set_threshold(50_000, 20, 20)
-    code = _run(sys.argv[1:])
-    gc.freeze()  # and it would walk them again on the way out
-    sys.exit(code)
+    exit_with(lambda: _run(sys.argv[1:]))
 
 
 def _run(arguments: list[str]) -> int:
