@@ -1,12 +1,10 @@
 """What a person sees on standard error while a step works."""
 
 import logging
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
 log = logging.getLogger("passline")
 
@@ -16,8 +14,11 @@ _SECONDS_BETWEEN_LINES = 10
 @contextmanager
 def progress(label: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
     """Yield a function that takes the count done so far. A terminal gets a bar; a log gets a line now and then."""
-    console = Console(stderr=True)
-    if console.is_terminal:
+    if sys.stderr and sys.stderr.isatty():
+        from rich.console import Console  # slow to import
+        from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+
+        console = Console(stderr=True)
         columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
         with Progress(*columns, TimeRemainingColumn(), console=console, transient=True, refresh_per_second=4) as bar:
             task = bar.add_task(label, total=total)

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import product
 
-from phonenumbers import Leniency, NumberParseException, PhoneNumberMatcher, is_valid_number, parse
 from stdnum import iban, luhn
 from stdnum.us import ssn
 
@@ -101,6 +100,8 @@ def phones(text: str, regions: Sequence[str]) -> Spans:
 
 
 def _phones_in(run: str, regions: Sequence[str]) -> Spans:
+    from phonenumbers import Leniency, PhoneNumberMatcher, is_valid_number  # slow to import
+
     for region in regions:
         for match in PhoneNumberMatcher(run, region, Leniency.POSSIBLE):
             # A mistyped or newly issued number still looks like one; bare digits and decimals have to be valid.
@@ -114,6 +115,8 @@ def _phones_in(run: str, regions: Sequence[str]) -> Spans:
 
 def _phones_among_numbers(run: str, regions: Sequence[str]) -> Spans:
     """The library passes over a number that another follows after a space."""
+    from phonenumbers import NumberParseException, is_valid_number, parse
+
     words = list(re.finditer(r"\S+", run))
     for index, first in enumerate(words if len(words) > 1 else ()):
         for last, region in product(words[index : index + 6], regions):
