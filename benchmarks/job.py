@@ -44,9 +44,14 @@ class Job:
             _SUITE.format(url=self.url, concurrency=self.concurrency, shape=first_check)
         )
 
+    def command(self, *arguments: str, exit_code: int = 0) -> Usage:
+        """With a Prefect home of its own, so that no server is configured."""
+        home = str(self.folder / "prefect")
+        return measure(PASSLINE, *arguments, cwd=self.folder, exit_code=exit_code, PREFECT_HOME=home)
+
     def passline(self, *arguments: str) -> Usage:
         """Run the command, and check that every case passed."""
-        usage = measure(PASSLINE, *arguments, "--json", cwd=self.folder, PREFECT_HOME=str(self.folder / "prefect"))
+        usage = self.command(*arguments, "--json")
         result = json.loads(usage.stdout)
         assert result.get("candidate", result)["passed"] == self.cases
         return usage

@@ -31,7 +31,11 @@ class Usage:
 
 
 def measure(*command: object, cwd: Path, exit_code: int = 0, **environment: str) -> Usage:
-    inherited = {name: value for name, value in os.environ.items() if not name.startswith(("PREFECT_API", "PASSLINE_"))}
+    inherited = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith(("PREFECT_API", "PREFECT_PROFILE", "PASSLINE_"))
+    }
     inherited.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
     arguments = [sys.executable, "-S", "-c", _LAUNCHER, *map(str, command)]
     done = subprocess.run(arguments, cwd=cwd, env=inherited | environment, capture_output=True, text=True)

@@ -8,16 +8,14 @@ from .measuring import Usage, print_header, print_row
 
 def _with_temporary_server(work: Job) -> Usage:
     shutil.rmtree(work.folder / ".passline")
-    return work.run()
+    return work.run("--tracked")
 
 
 def main() -> None:
     with job(3) as work:
-        work.run("--untracked")  # so that no timed run compiles bytecode
+        work.run()  # so that no timed run compiles bytecode
 
-    print_header(
-        "Cases", "Peer", "Its time and peak", "Passline, untracked", "Times faster", "With Prefect's temporary server"
-    )
+    print_header("Cases", "Peer", "Its time and peak", "Passline", "Times faster", "With Prefect's temporary server")
     cpu = {}
     for cases, script, peer in (
         (2000, "with_inspect", "Inspect AI"),
@@ -25,8 +23,8 @@ def main() -> None:
         (100_000, "with_pydantic_evals", "pydantic-evals"),
     ):
         with job(cases) as work:
-            theirs, ours = work.peer(script), work.run("--untracked")
-            cpu[cases] = [usage.cpu_seconds for usage in (work.peer("bare_loop"), work.run("--untracked"), ours)]
+            theirs, ours = work.peer(script), work.run()
+            cpu[cases] = [usage.cpu_seconds for usage in (work.peer("bare_loop"), work.run(), ours)]
             print_row(
                 f"{cases:,}", peer, theirs, ours, f"{theirs.seconds / ours.seconds:.1f}", _with_temporary_server(work)
             )
