@@ -21,6 +21,8 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 COMMANDS = dict(commands())
 # These wait for a server or a person. test_deployments.py and test_sql.py run them; here they are only parsed.
 ATTENDED = re.compile(r"passline (up|trigger .*|sql|erase --user -)")
+# Any other command must exit 0, unless its comment says otherwise, as in `# exits 3`.
+FAILING = re.compile(r"passline (canary .*|run \S+ --candidate (service|broken) .*)")
 
 
 def blocks(page, language):
@@ -28,9 +30,15 @@ def blocks(page, language):
 
 
 def shown_commands(page):
+    """Each with the code that it should exit with."""
     lines = (line for block in blocks(page, "sh") for line in block.splitlines())
-    found = (re.fullmatch(r"(?:\w+=\S+ )*((?:passline|cd) .*?)(?: > \S+)?(?:\s+# .*)?", line) for line in lines)
-    return [match[1] for match in found if match]
+    found = (re.fullmatch(r"(?:\w+=\S+ )*((?:passline|cd) .*?)(?: > \S+)?(\s+# .*)?", line) for line in lines)
+    return [(match[1], exit_code(match[1], match[2] or "")) for match in found if match]
+
+
+def exit_code(command, comment):
+    stated = re.search(r"exits (\d)", comment)
+    return int(stated[1]) if stated else 1 if FAILING.fullmatch(command) else 0
 
 
 def parse(line):
@@ -48,7 +56,6 @@ def reader(project, endpoint, minio_bucket, monkeypatch):
     monkeypatch.chdir(project.folder)
     settings = {
         "STORE": project.store,
-        "UNTRACKED": "1",
         "USER_KEY": "the key of this fixture",
         "POLICY": "privacy.yaml",
     }
@@ -90,14 +97,14 @@ def test_a_pages_commands_and_python_run(page, reader, capsys):
             text = re.sub(pattern, stand_in, text)
         return text
 
-    for line in shown_commands(page):
+    for line, expected in shown_commands(page):
         if line.startswith("cd "):
             os.chdir(line.removeprefix("cd "))  # the fixture goes back
         elif ATTENDED.fullmatch(line):
             parse(line)
         else:
             code = _run(shlex.split(filled(line))[1:])
-            assert code in (0, 1, 3), f"{line}\n{capsys.readouterr().err}"
+            assert code == expected, f"{line}\n{capsys.readouterr().err}"
     for code in blocks(page, "python"):
         capsys.readouterr()
         exec(filled(code), {})
