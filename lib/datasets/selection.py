@@ -5,14 +5,15 @@ from typing import NamedTuple
 from ...schemas.plans import RunPlan, Selection
 from ...schemas.tables.datasets import CASES
 from ...schemas.tables.runs import SUSPECTS
+from ...store.relations import Relation
 from ...store.workspace import Workspace, sql_text
 
 
 class SelectedCases(NamedTuple):
     """The names of two views of the `cases` table."""
 
-    whole: str
-    selected: str
+    whole: Relation
+    selected: Relation
 
 
 def attach_selected(space: Workspace, suite: str, dataset_version: str, selection: Selection) -> SelectedCases:
@@ -30,13 +31,16 @@ def attach_selected(space: Workspace, suite: str, dataset_version: str, selectio
     return views
 
 
-def attach_planned(space: Workspace, plan: RunPlan) -> str:
-    """The name of a view with one row a call: `case_id`, `trial`, `input_hash`, the sent fields, and no label."""
+def attach_planned(space: Workspace, plan: RunPlan) -> Relation:
     cases = attach_selected(space, plan.suite, plan.dataset_version, plan.selection)
-    space.run(f"""
-        CREATE OR REPLACE TEMP VIEW planned AS
-        SELECT case_id, unnest(generate_series(1, {plan.trials:d})) AS trial, input_hash,
-               question, messages, context, vars, scope
-        FROM {cases.selected}
-    """)
+    space.run(f"CREATE OR REPLACE TEMP VIEW planned AS {calls_for(cases.selected, plan.trials)}")
     return "planned"
+
+
+def calls_for(cases: Relation, trials: int) -> str:
+    """A query with one row a call: `case_id`, `trial`, `input_hash`, the sent fields, and no label."""
+    return f"""
+        SELECT case_id, unnest(generate_series(1, {trials:d})) AS trial, input_hash,
+               question, messages, context, vars, scope
+        FROM {cases}
+    """

@@ -42,8 +42,7 @@ class Caller:
 
     async def call(self, request: dict[str, Any]) -> list[Reply]:
         """Every attempt's reply, in order."""
-        self._replies, self._spent_s = [], 0.0
-        first = await self._attempt(request)
+        first = await self.call_once(request)
         # Most calls end here, and tenacity's bookkeeping would be a fifth of their cost.
         if first.retryable:
             made = [first]
@@ -53,6 +52,10 @@ class Caller:
 
             await self._retrying(next_reply)
         return self._replies
+
+    async def call_once(self, request: dict[str, Any]) -> Reply:
+        self._replies, self._spent_s = [], 0.0
+        return await self._attempt(request)
 
     async def _attempt(self, request: dict[str, Any]) -> Reply:
         await self._pacer.acquire(was_refused=bool(self._replies) and self._replies[-1].http_status in (429, 529))
@@ -65,7 +68,9 @@ class Caller:
             async with asyncio.timeout(limit_s):
                 reply = await self._client.attempt(request)
         except TimeoutError:
-            reply = Reply("timeout", error=f"no whole reply within {limit_s:.3g} s", retryable=True)
+            reply = Reply(
+                "timeout", error=f"no whole reply within {limit_s:.3g} s", retryable=True, reach=Reach.MAYBE_ALL
+            )
         finally:
             self.in_attempt = False
         elapsed_s = time.perf_counter() - self.attempt_started

@@ -1,60 +1,95 @@
-"""Telling a fault of the set-up from a failed case, so that a wrong key does not fail a million cases."""
+"""Telling a fault of the set-up from a failed case, by how calls end and in what order. See docs/systems.md."""
 
-from typing import Any
+from collections import deque
+from typing import Any, NamedTuple
 
 from .replies import Reach, Reply
 
+Row = dict[str, Any]
+
+CONTROLS = 3
+"""How many answered cases are asked again before a system counts as down. One could fail by chance."""
 _STREAK = 8
-_STREAK_OF_ANY_ERROR = 100
-_FROM_A_BAD_SETUP_TOO = (400, 422, 502, 503, 504)
-"""A wrong parameter gives the first two, and a dead host behind a gateway the others."""
+_LONGEST_STREAK = 100
+_NOT_LET_IN = (401, 402, 403, 404, 405, 407, 429)
+
+
+class _Held(NamedTuple):
+    failed_at: float
+    reply: Reply
+    row: Row
 
 
 class Breaker:
-    """Holds back failures that may be the set-up's. If the run stops they are never stored, so `resume` asks again."""
+    """Holds back each failure that may be the set-up's until a later call shows that the system is up.
 
-    def __init__(self, has_ever_answered: bool) -> None:
-        self._has_ever_answered = has_ever_answered
-        self._held: list[tuple[float, Reply, dict[str, Any]]] = []
+    What is still held when a run stops is never stored, so `resume` asks again.
+    """
 
-    def admit(self, row: dict[str, Any], reply: Reply, started: float, ended: float) -> list[dict[str, Any]]:
-        """The rows that can now be stored."""
-        rejected = reply.status in ("timeout", "connection_error") or reply.http_status in _FROM_A_BAD_SETUP_TOO
-        if reply.reach is not Reach.CASE or (rejected and not self._has_ever_answered):
-            self._held.append((ended, reply, row))
-            return []
-        self._has_ever_answered = True
-        if not self._held:
-            return [row]
-        # A call that was already under way says nothing about the time since the failure.
-        cleared = [
-            held for failed_at, failure, held in self._held if failed_at < started or failure.reach is Reach.CASE
-        ]
-        self._held = [entry for entry in self._held if entry[0] >= started and entry[1].reach is not Reach.CASE]
-        return [*cleared, row]
+    def __init__(self, controls: list[Row], known_to_work: bool = False) -> None:
+        self.controls = deque(controls, maxlen=CONTROLS)
+        """The latest planned calls that the system answered, if only with an error of its own."""
+        self.unreached: str | None = None
+        """Why a call never got to the system. That is no case's doing, so the run cannot be finished."""
+        self._known_to_work = known_to_work
+        self._held: deque[_Held] = deque()
+        self._last: Reply | None = None
+        self._streak = self._shut_out = 0
+        self._patience = _STREAK
+        self._tripped = False
 
-    def cause_to_stop(self) -> str | None:
-        if len(self._held) < _STREAK:
-            return None
-        failures = self._decisive()
-        if len(failures) >= _STREAK:
-            return failures[-1].error
-        if not self._has_ever_answered and len(self._held) >= _STREAK_OF_ANY_ERROR:
-            return f"the first {_STREAK_OF_ANY_ERROR} calls all failed, the last with {self._held[-1][1].error}"
-        return None
-
-    def cause_to_stop_at_end(self) -> str | None:
-        return next((reply.error for reply in self._decisive()), None)
+    def admit(self, planned: Row, row: Row, replies: list[Reply], started: float, ended: float) -> list[Row]:
+        """The rows that can now be stored. `started` is when the last attempt did."""
+        last = replies[-1]
+        if last.reach is Reach.CASE:
+            self.controls.append(planned)
+            self._patience = _STREAK
+            return [*self._up_at(started), row]
+        self._last = last
+        self._streak += 1
+        if all(reply.reach is Reach.ALL for reply in replies):
+            self.unreached = last.error
+        else:
+            self._held.append(_Held(ended, last, row))
+        status = last.http_status or 0
+        self._shut_out += last.reach is Reach.ALL or status in _NOT_LET_IN or 300 <= status < 400
+        return []
 
     @property
-    def may_be_the_cases(self) -> bool:
-        """Whether one answer now would show that the held failures were the cases' own."""
-        return all(reply.reach is not Reach.ALL for _, reply, _ in self._held)
+    def in_doubt(self) -> bool:
+        """Whether so many calls in a row have failed that no new one should start until it is known why."""
+        if self.controls:
+            return self._streak >= self._patience
+        return self._shut_out >= _STREAK or self._streak >= _LONGEST_STREAK
 
-    def _decisive(self) -> list[Reply]:
-        reaches = (Reach.ALL, Reach.LIKELY_ALL) + (() if self._has_ever_answered else (Reach.MAYBE_ALL,))
-        return [reply for _, reply, _ in self._held if reply.reach in reaches]
+    @property
+    def holds_failures(self) -> bool:
+        return bool(self._held)
 
-    def release_all(self) -> list[dict[str, Any]]:
-        held, self._held = self._held, []
-        return [row for _, _, row in held]
+    @property
+    def needs_no_control(self) -> bool:
+        """Whether the held failures can stand though nothing could be asked to test them."""
+        of_the_cases = all(held.reply.reach is Reach.MAYBE_ALL for held in self._held)
+        return self._known_to_work and not self.controls and not self.unreached and of_the_cases
+
+    def acquit(self, since: float) -> list[Row]:
+        """The system was up at that time, so the failures before it were the cases' own."""
+        # A long row of cases that are always refused should not cost a further call for every few.
+        self._patience = min(self._patience * 2, _LONGEST_STREAK)
+        return self._up_at(since)
+
+    def trip(self) -> str:
+        """Give up on the held failures, whatever still comes in. Returns why."""
+        assert self._last
+        self._tripped = True
+        calls = "the last call" if self._streak <= 1 else f"the last {self._streak:,} calls"
+        evidence = "so did cases that it had answered" if self.controls else "none was answered"
+        return f"{calls} failed and {evidence}, which points to the set-up and not to the cases: {self._last.error}"
+
+    def _up_at(self, time: float) -> list[Row]:
+        self._streak = self._shut_out = 0
+        # A call that was already under way says nothing about the time since a failure.
+        cleared = []
+        while self._held and self._held[0].failed_at < time and not self._tripped:
+            cleared.append(self._held.popleft().row)
+        return cleared

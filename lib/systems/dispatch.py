@@ -4,17 +4,18 @@ import asyncio
 import sys
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import suppress
+from itertools import cycle, islice
 from threading import Event, Thread
 from typing import Any
 
 from ...schemas.systems import CalledSystem
 from .attempts import Caller, Stopping, output_row
-from .breaker import Breaker
+from .breaker import CONTROLS, Breaker, Row
 from .clients import open_client, sent_fields
 from .pacing import Pacer
-from .replies import ANSWERED
+from .replies import ANSWERED, Reach
 from .secrets import Secrets
 
 if sys.platform == "win32":
@@ -30,15 +31,8 @@ _GRACE_S = 5
 class Dispatcher:
     """Works on a thread, which leaves the caller's free to store rows and to take signals."""
 
-    def __init__(
-        self,
-        settings: CalledSystem,
-        place: str,
-        has_ever_answered: bool,
-        answered_case: dict[str, Any] | None,
-        budget: float | None,
-    ) -> None:
-        self.rows: deque[dict[str, Any]] = deque()
+    def __init__(self, settings: CalledSystem, place: str, breaker: Breaker, budget: float | None) -> None:
+        self.rows: deque[Row] = deque()
         """Finished calls, for the owner to take."""
         self.done = Event()
         self.stop_cause: str | None = None
@@ -48,19 +42,19 @@ class Dispatcher:
         self._settings, self._budget = settings, budget
         self._secrets = Secrets(settings, place)
         self._client = open_client(settings, self._secrets, place)
-        self._breaker = Breaker(has_ever_answered)
-        self._answered_case, self._probing = answered_case, False
+        self._breaker = breaker
+        self._under_way = 0
         self._stop = asyncio.Event()
         self._abandon_at = float("inf")
 
-    def start(self, planned: Iterator[dict[str, Any]]) -> None:
+    def start(self, planned: Iterator[Row]) -> None:
         Thread(target=self._run, args=(planned,), daemon=True).start()
 
     def interrupt(self) -> None:
         self._abandon_at = time.monotonic() + _GRACE_S
         self._stop.set()
 
-    def _run(self, planned: Iterator[dict[str, Any]]) -> None:
+    def _run(self, planned: Iterator[Row]) -> None:
         try:
             with asyncio.Runner(loop_factory=new_event_loop) as runner:
                 runner.run(self._call_all(planned))
@@ -69,67 +63,81 @@ class Dispatcher:
         finally:
             self.done.set()
 
-    async def _call_all(self, planned: Iterator[dict[str, Any]]) -> None:
+    async def _call_all(self, planned: Iterator[Row]) -> None:
         settings = self._settings
         pacer = Pacer(settings.concurrency, settings.requests_per_minute)
-        callers = [
-            Caller(self._client, settings, self._secrets, pacer, self._stop) for _ in range(settings.concurrency)
-        ]
-        workers = {asyncio.create_task(self._work(caller, planned)): caller for caller in callers}
-        running = set(workers)
+        watching, *working = (
+            Caller(self._client, settings, self._secrets, pacer, self._stop) for _ in range(settings.concurrency + 1)
+        )
+        workers = {asyncio.create_task(self._guarded(self._work, caller, planned)): caller for caller in working}
+        callers = workers | {asyncio.create_task(self._guarded(self._watch, watching, set(workers))): watching}
+        running = set(callers)
         while running:
             _, running = await asyncio.wait(running, timeout=_POLL_S)
             if self._stop.is_set():
-                for worker in running:
-                    if not workers[worker].in_attempt or time.monotonic() > self._abandon_at:
-                        worker.cancel()
-        if not self._stop.is_set() and (cause := self._breaker.cause_to_stop_at_end()):
-            with suppress(Stopping):
-                await self._stop_unless_it_answers(callers[0], cause)
-        if not self._stop.is_set():
-            self.rows.extend(self._breaker.release_all())
+                for task in running:
+                    if not callers[task].in_attempt or time.monotonic() > self._abandon_at:
+                        task.cancel()
+        if self._breaker.unreached:
+            self.stop_cause = self.stop_cause or f"a call never reached it: {self._breaker.unreached}"
         await self._client.close()
 
-    async def _work(self, caller: Caller, planned: Iterator[dict[str, Any]]) -> None:
+    async def _guarded(self, job: Callable[..., Awaitable[None]], *arguments: Any) -> None:
         try:
             with suppress(Stopping):
-                for row in planned:
-                    while time.monotonic() > self.hold_after:
-                        await asyncio.sleep(_POLL_S)
-                    if self._budget is not None and self._budget <= 0:
-                        self._halt(f"it reached its max_cost of {self._settings.max_cost:g}; raise that to go on")
-                    await self._call(caller, row)
+                await job(*arguments)
         except Exception as error:
             self.error = self.error or error
             self._stop.set()
 
-    async def _call(self, caller: Caller, planned: dict[str, Any]) -> None:
-        replies = await caller.call(self._client.request(sent_fields(planned)))
-        last = replies[-1]
-        self.rows.extend(
-            self._breaker.admit(output_row(planned, replies), last, caller.attempt_started, time.perf_counter())
-        )
-        if last.status == "ok":
-            self._answered_case = planned
-        if self._budget is not None:
-            self._budget -= last.cost or 0
-            if last.cost is None and last.status in ANSWERED:
-                self._halt("a reply gave no usage, so max_cost cannot be kept; remove max_cost to go on")
-        if not self._probing and (cause := self._breaker.cause_to_stop()):
-            await self._stop_unless_it_answers(caller, cause)
-
-    async def _stop_unless_it_answers(self, caller: Caller, cause: str) -> None:
-        """Ask once more for a case that was answered: a run must not stop for ever on cases that are always refused."""
-        if self._answered_case and self._breaker.may_be_the_cases:
-            self._probing = True
-            replies = await caller.call(self._client.request(sent_fields(self._answered_case)))
-            self._probing = False
-            if replies[-1].status in ANSWERED:
-                self.rows.extend(self._breaker.release_all())
+    async def _work(self, caller: Caller, planned: Iterator[Row]) -> None:
+        for row in planned:
+            while time.monotonic() > self.hold_after or self._breaker.in_doubt:
+                await asyncio.sleep(_POLL_S)
+            if self._budget is not None and self._budget <= 0:
+                self._wind_down(f"it reached its max_cost of {self._settings.max_cost:g}; raise that to go on")
+            if self.stop_cause:
                 return
-        self._halt(cause)
-        self.interrupt()
+            await self._call(caller, row)
 
-    def _halt(self, cause: str) -> None:
+    async def _call(self, caller: Caller, planned: Row) -> None:
+        self._under_way += 1
+        replies = await caller.call(self._client.request(sent_fields(planned)))
+        self._under_way -= 1
+        row = output_row(planned, replies)
+        self.rows.extend(self._breaker.admit(planned, row, replies, caller.attempt_started, time.perf_counter()))
+        if self._budget is not None:
+            self._budget -= row["cost"] or 0
+            if row["cost"] is None and row["status"] in ANSWERED:
+                self._wind_down("a reply gave no usage, so max_cost cannot be kept; remove max_cost to go on")
+
+    async def _watch(self, caller: Caller, workers: set[asyncio.Task[None]]) -> None:
+        """Settle each row of failures, and those that the run ends on."""
+        breaker = self._breaker
+        while workers:
+            _, workers = await asyncio.wait(workers, timeout=_POLL_S)
+            # With no control to ask, a call that is under way may yet be the first to be answered.
+            if breaker.in_doubt and (breaker.controls or not self._under_way):
+                await self._stop_unless_it_is_up(caller)
+        if breaker.holds_failures:
+            await self._stop_unless_it_is_up(caller)
+
+    async def _stop_unless_it_is_up(self, caller: Caller) -> None:
+        breaker = self._breaker
+        if self._stop.is_set():
+            raise Stopping
+        if breaker.needs_no_control:
+            self.rows.extend(breaker.acquit(time.perf_counter()))
+            return
+        for control in islice(cycle(list(breaker.controls)), CONTROLS):
+            reply = await caller.call_once(self._client.request(sent_fields(control)))
+            if reply.reach is Reach.CASE:
+                self.rows.extend(breaker.acquit(caller.attempt_started))
+                return
+        self._wind_down(breaker.trip())
+        self.interrupt()
+        raise Stopping
+
+    def _wind_down(self, cause: str) -> None:
+        """Start no further call."""
         self.stop_cause = self.stop_cause or cause
-        self._stop.set()

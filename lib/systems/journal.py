@@ -1,9 +1,9 @@
 """Calls that are stored as they finish, so that none is paid for twice."""
 
+import random
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any
 from uuid import uuid4
 
 import pyarrow as pa
@@ -13,11 +13,15 @@ from ...schemas.errors import RunStopped
 from ...schemas.systems import CalledSystem
 from ...schemas.tables.runs import UNFINISHED_OUTPUTS
 from ...schemas.tables.table import Table
+from ...store.relations import Relation, stored_rows
 from ...store.workspace import Workspace, sql_text
 from ..display.progress import progress
 from ..suites.resolving import ResolvedSystem
+from .breaker import CONTROLS, Breaker, Row
 from .dispatch import Dispatcher
 
+_SCOUTS = 100
+_SCOUTED_GROUPS = 5
 _FLUSH_EVERY_S = 1
 _HOLD_CALLS_AFTER_S = 3
 """While the store does not take rows, new calls would only buy answers that may be lost."""
@@ -49,43 +53,40 @@ def call_missing(
     spent_before: float = 0,
     journal: Table = UNFINISHED_OUTPUTS,
     has_answered: bool = False,
-    planned: str = "planned",
+    *,
+    planned: Relation,
+    answered_before: Relation | None = None,
 ) -> None:
-    """Make the planned calls that the journal under `key` lacks. `has_answered` is for a system known to work.
+    """Make the planned calls that the journal under `key` lacks.
 
-    `planned` names a view with one row a call: `case_id`, `trial`, `input_hash` and the sent fields.
+    `planned` has one row a call: `case_id`, `trial`, `input_hash` and the sent fields. `answered_before` has such rows
+    that the system answered in an earlier run. `has_answered` is for one that is known to work but has none to show.
     """
     assert isinstance(system.settings, CalledSystem)
-    space.attach("journal", journal, **key)
+    made = stored_rows(space, journal, **key)
     in_shard = "true" if shard.count == 1 else f"md5_number(case_id) % {shard.count:d} = {shard.index:d}"
     pending = space.folder / "pending.parquet"
     missing = space.value(f"""
-        COPY (FROM {planned} ANTI JOIN journal USING (case_id, trial) WHERE {in_shard})
+        COPY (FROM {planned} ANTI JOIN {made} USING (case_id, trial) WHERE {in_shard})
         TO {sql_text(str(pending))} (ROW_GROUP_SIZE 10000)
     """)
     if not missing:
         return
-    answered, spent = space.rows("SELECT count(*) > 0 AS answered, coalesce(sum(cost), 0) AS spent FROM journal")[
-        0
-    ].values()
+    ((stored, spent),) = space.run(f"SELECT count(*), coalesce(sum(cost), 0) FROM {made}")
     max_cost = system.settings.max_cost
     budget = None if max_cost is None else (max_cost - spent_before - spent) / shard.count
 
-    def save(rows: list[dict[str, Any]]) -> None:
+    def save(rows: list[Row]) -> None:
         batch = pa.RecordBatch.from_struct_array(pa.array(rows, pa.struct(journal.arrow_schema)))
         space.store.write(journal, [batch], f"{time.time_ns()}-{uuid4().hex[:8]}", **key)
 
-    known = (
-        space.rows(f"""
-        FROM {planned} SEMI JOIN (SELECT case_id, trial FROM journal WHERE status = 'ok' LIMIT 1) USING (case_id, trial)
-    """)
-        if answered
-        else []
-    )
-    settings = shard.limits(system.settings)
-    dispatcher = Dispatcher(settings, system.place, has_answered or answered, next(iter(known), None), budget)
+    controls = space.rows(f"FROM {answered_before} LIMIT {CONTROLS}") if answered_before else []
+    if stored:
+        controls += space.rows(f"FROM {planned} SEMI JOIN ({best_answered(made)}) USING (case_id, trial)")
+    breaker = Breaker(controls, has_answered)
+    dispatcher = Dispatcher(shard.limits(system.settings), system.place, breaker, budget)
     with pq.ParquetFile(pending, pre_buffer=False) as file, progress(f"Calling {system.name}", missing) as report:
-        dispatcher.start(row for batch in file.iter_batches(500, use_threads=False) for row in batch.to_pylist())
+        dispatcher.start(_in_turn(file, breaker))
         _store_until_done(dispatcher, save, report)
     if dispatcher.error:
         raise dispatcher.error
@@ -93,10 +94,46 @@ def call_missing(
         raise RunStopped(f"Stopped calling {system.name}: {dispatcher.stop_cause}")
 
 
-def _store_until_done(
-    dispatcher: Dispatcher, save: Callable[[list[dict[str, Any]]], None], report: Callable[[int], None]
-) -> None:
-    unsaved: list[dict[str, Any]] = []
+def best_answered(outputs: Relation) -> str:
+    """A query for the few rows that the system is likeliest to answer again."""
+    its_own_error = "attempt_log[-1].http_status IN (200, 500) OR status = 'exception'"
+    return f"FROM {outputs} ORDER BY status = 'ok' DESC, ({its_own_error}) IS TRUE DESC LIMIT {CONTROLS}"
+
+
+def _in_turn(file: pq.ParquetFile, breaker: Breaker) -> Iterator[Row]:
+    """The file's calls in order, but from all over it while the first ones only fail.
+
+    Cases of a kind lie together, and a kind that is always refused must not look like a system that is down.
+    """
+    in_order = enumerate(row for batch in file.iter_batches(500, use_threads=False) for row in batch.to_pylist())
+    scouts, scouted = None, set()
+    for position, row in in_order:
+        while breaker.holds_failures and not breaker.controls:
+            scouts = scouts or _scattered(file)
+            if not (scout := next(scouts, None)):
+                break
+            if scout[0] > position:
+                scouted.add(scout[0])
+                yield scout[1]
+        if position not in scouted:
+            yield row
+
+
+def _scattered(file: pq.ParquetFile) -> Iterator[tuple[int, Row]]:
+    """Some rows with their positions. They differ each time, so that a resume tries others."""
+    sizes = [file.metadata.row_group(group).num_rows for group in range(file.num_row_groups)]
+    # Only a few groups are read, since the calls under way wait meanwhile.
+    groups = random.sample(range(len(sizes)), min(len(sizes), _SCOUTED_GROUPS))
+    found = []
+    for group in groups:
+        places = random.sample(range(sizes[group]), min(sizes[group], _SCOUTS // len(groups)))
+        rows = file.read_row_group(group, use_threads=False).take(places).to_pylist()
+        found += [(sum(sizes[:group]) + place, row) for place, row in zip(places, rows, strict=True)]
+    return iter(random.sample(found, len(found)))
+
+
+def _store_until_done(dispatcher: Dispatcher, save: Callable[[list[Row]], None], report: Callable[[int], None]) -> None:
+    unsaved: list[Row] = []
     saved = 0
 
     def flush() -> None:
@@ -122,7 +159,7 @@ def _store_until_done(
         flush()
 
 
-def journalled(space: Workspace, planned: str, key: dict[str, str]) -> Iterator[pa.RecordBatch]:
+def journalled(space: Workspace, planned: Relation, key: dict[str, str]) -> Iterator[pa.RecordBatch]:
     """The journal's rows, one a planned call. Where two processes made the same call, the first one stored counts."""
     paths = space.local_paths(space.store.keys(UNFINISHED_OUTPUTS, **key))
     if not paths:

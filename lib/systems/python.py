@@ -14,7 +14,7 @@ from pydantic_core import PydanticSerializationError, to_json
 from ...schemas.errors import InputError
 from ...schemas.systems import PythonSystem
 from .importing import import_function
-from .replies import Reply, reply_from
+from .replies import Reach, Reply, reach_of, reply_from
 from .secrets import Secrets
 from .transport import parse_reply, too_large
 
@@ -114,7 +114,14 @@ def _raised(error: BaseException) -> Reply:
     frames = error.__traceback__ and error.__traceback__.tb_next  # without the frame that caught it
     summary = traceback.format_exception_only(error)[-1]
     trace = "".join(traceback.format_exception(type(error), error, frames, limit=-20))
-    return Reply("exception", error=summary + trace, retryable=isinstance(error, ConnectionError | TimeoutError))
+    reply = Reply("exception", error=summary + trace, retryable=isinstance(error, ConnectionError | TimeoutError))
+    # The providers' SDKs put the status on the error, and requests and httpx on its response.
+    status = getattr(getattr(error, "response", None), "status_code", None) or getattr(error, "status_code", None)
+    if type(status) is int and reach_of(status) is Reach.LIKELY_ALL:
+        reply.reach, reply.http_status = Reach.LIKELY_ALL, status
+    elif reply.retryable:
+        reply.reach = Reach.MAYBE_ALL
+    return reply
 
 
 def _on_new_thread(call: Callable[[], Any]) -> Awaitable[Any]:

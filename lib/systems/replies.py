@@ -14,12 +14,19 @@ class Reach(Enum):
     """Which calls a failure speaks for."""
 
     CASE = auto()
+    """The system's own answer, good or bad."""
     MAYBE_ALL = auto()
-    """A wrong setting looks like this, but so does one forbidden or malformed request."""
+    """A wrong setting or a hung server looks like this, but so does one forbidden, malformed or slow request."""
     LIKELY_ALL = auto()
-    """A rejected key or a spent allowance. Some applications answer so for one user's request, too."""
+    """A rejected key, a spent allowance or an outage. Some applications answer so for one user's request, too."""
     ALL = auto()
-    """A dead host, an unknown model or a spent quota: never the case's doing."""
+    """The request never got to the system, so this is not the case's doing."""
+
+
+def reach_of(http_status: int) -> Reach:
+    if http_status in (401, 402, 407, 429, 502, 503, 504) or http_status >= 520:  # the last are gateways' own
+        return Reach.LIKELY_ALL
+    return Reach.CASE if http_status == 500 else Reach.MAYBE_ALL
 
 
 @dataclass(slots=True)

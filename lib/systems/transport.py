@@ -14,18 +14,17 @@ from yarl import URL
 
 from ...schemas.errors import InputError
 from ...schemas.systems import HttpSystem, ModelSystem
-from .replies import Reach, Reply, pick
+from .replies import Reach, Reply, pick, reach_of
 
 _CONNECT_TIMEOUT_S = 10
 _NEVER_MENDS = {501, 505}
-_SETUP_CODES = {
-    "model_not_found", "DeploymentNotFound", "insufficient_quota", "billing_not_active", "billing_error",
+_SPENT_QUOTA = {
+    "insufficient_quota", "billing_not_active", "billing_error",
     "credit_balance_exhausted", "project_spend_limit_exceeded", "organization_spend_limit_exceeded",
-    "organization_usage_limit_exceeded", "enforced_spend_limit_reached", "not_found_error",
+    "organization_usage_limit_exceeded", "enforced_spend_limit_reached",
 }  # fmt: skip
+"""These only spare the retries. Whether a run stops never depends on a body."""
 _CODE_PATHS = ("$.error.code", "$.error.type", "$.error.details.error_code")
-_SPENT = re.compile("credit balance is too low|reached your specified (workspace )?API usage limits")
-"""Anthropic sends these as an ordinary 400."""
 
 
 class Transport:
@@ -73,9 +72,13 @@ class Transport:
             return Reply("malformed", error=f"the reply is not HTTP: {error.message}", reach=Reach.MAYBE_ALL)
         except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError) as error:
             cause = str(error).replace(self._url.raw_query_string or "\0", "")
-            return Reply("connection_error", error=f"{type(error).__name__}: {cause}", retryable=True)
+            return Reply(
+                "connection_error", error=f"{type(error).__name__}: {cause}", retryable=True, reach=Reach.MAYBE_ALL
+            )
         reply = self._interpret(response, content, read)
         reply.http_status = response.status
+        if reply.status == "http_error" and reply.reach is Reach.CASE and isinstance(self._settings, ModelSystem):
+            reply.reach = Reach.MAYBE_ALL  # a 500 is an application's own fault, but a provider is not under test
         return reply
 
     async def close(self) -> None:
@@ -122,16 +125,11 @@ def error_reply(status: int, body: str, headers: Mapping[str, str]) -> Reply:
     message = pick(document, "$.error.message") or body.strip()
     codes = {str(pick(document, path)) for path in _CODE_PATHS}
     reply = Reply("rate_limited" if status == 429 else "http_error", error=f"HTTP {status}: {message}".rstrip(": "))
-    if codes & _SETUP_CODES or _SPENT.search(str(message)):
-        reply.reach = Reach.ALL
-    elif status in (401, 402):
-        reply.reach = Reach.LIKELY_ALL
-    elif status in (403, 404, 405) or status < 400:
-        reply.reach = Reach.MAYBE_ALL
-        if status < 400:
-            reply.error = f"HTTP {status}: a redirect, which is not followed; give the final address"
+    reply.reach = reach_of(status)
+    if status < 400:
+        reply.error = f"HTTP {status}: a redirect, which is not followed; give the final address"
     elif status in (408, 409, 429) or (status >= 500 and status not in _NEVER_MENDS):
-        reply.retryable = headers.get("x-should-retry") != "false"
+        reply.retryable = headers.get("x-should-retry") != "false" and not codes & _SPENT_QUOTA
         reply.retry_after_s = _retry_after_s(headers)
     return reply
 

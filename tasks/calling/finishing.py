@@ -1,12 +1,15 @@
 """From a plan to a finished run: the calls, one file of outputs, and the marker."""
 
-from ...lib.datasets.selection import attach_planned
+from ...lib.datasets.selection import attach_planned, calls_for
 from ...lib.suites.resolving import ResolvedSystem
-from ...lib.systems.journal import Shard, call_missing, journalled
+from ...lib.systems.journal import Shard, best_answered, call_missing, journalled
 from ...lib.systems.recorded import attach_recording, recorded_outputs
 from ...schemas.plans import RunPlan
 from ...schemas.systems import RecordedSystem
-from ...store.runs import is_finished, mark_finished
+from ...schemas.tables.datasets import CASES
+from ...schemas.tables.runs import OUTPUTS
+from ...store.relations import Relation, new_view, stored_rows
+from ...store.runs import find_plan, is_finished, mark_finished
 from ...store.store import Store
 from ...store.workspace import Workspace
 
@@ -14,10 +17,24 @@ from ...store.workspace import Workspace
 def call_planned(store: Store, plan: RunPlan, system: ResolvedSystem, shard: Shard, spent_before: float = 0) -> None:
     with Workspace(store) as space:
         planned = attach_planned(space, plan)
-        # Suspects are the cases that fail, so their failing says nothing about the set-up.
-        call_missing(
-            space, system, plan.key, shard, spent_before, has_answered=bool(plan.selection.round_id), planned=planned
-        )
+        before = _answered_before(space, plan, planned) if plan.selection.round_id else None
+        call_missing(space, system, plan.key, shard, spent_before, planned=planned, answered_before=before)
+
+
+def _answered_before(space: Workspace, extra: RunPlan, planned: Relation) -> Relation | None:
+    """Suspects may all fail by their own fault, so an outage is told by cases that the run itself had answered."""
+    for run_id in filter(None, (extra.request.candidate_run_id, extra.request.baseline_run_id)):
+        run = find_plan(space.store, run_id, extra.suite)
+        if run and (run.system, run.settings_hash) == (extra.system, extra.settings_hash):
+            outputs, cases = (
+                stored_rows(space, OUTPUTS, **run.key),
+                stored_rows(space, CASES, dataset_version=run.dataset_version),
+            )
+            unsuspected = f"(FROM {outputs} WHERE status = 'ok' OR case_id NOT IN (SELECT case_id FROM {planned}))"
+            return new_view(
+                space, "answered", calls_for(f"{cases} SEMI JOIN ({best_answered(unsuspected)}) USING (case_id)", 1)
+            )
+    return None
 
 
 def finish(store: Store, plan: RunPlan, system: ResolvedSystem) -> None:

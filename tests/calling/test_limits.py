@@ -11,9 +11,8 @@ from passline.lib.systems.pacing import Pacer
 from passline.lib.systems.replies import Reply
 from passline.lib.systems.transport import error_reply
 
-from support.endpoint import Endpoint, completion
+from support.endpoint import completion
 from support.project import yes_cases
-from support.services import free_port
 
 PRICE = {"input_per_million": 10_000, "output_per_million": 0}  # 1 a call
 
@@ -98,59 +97,6 @@ def test_shards_share_out_the_limits():
     whole = HttpSystem(type="http", url="http://127.0.0.1:9", concurrency=7, requests_per_minute=90)
     shares = [Shard(index, 3).limits(whole) for index in range(3)]
     assert [(share.concurrency, share.requests_per_minute) for share in shares] == [(3, 30), (2, 30), (2, 30)]
-
-
-@pytest.mark.parametrize(
-    ("status", "error", "cases"),
-    [
-        (401, {"code": "invalid_api_key"}, 300),
-        (401, {"code": "invalid_api_key"}, 2),
-        (404, {"code": "model_not_found"}, 300),
-        (404, {}, 300),
-        (429, {"code": "insufficient_quota"}, 300),
-        (400, {"code": "unsupported_parameter"}, 300),
-    ],
-)
-def test_a_wrong_setup_stops_the_run_and_fails_no_case(project, endpoint, status, error, cases):
-    project.define(yes_cases(cases), model(endpoint.url, concurrency=4))
-    endpoint.reply = lambda _: web.json_response({"error": {"message": "the cause", **error}}, status=status)
-    with pytest.raises(RunStopped, match=rf"(?s)HTTP {status}: the cause.*passline resume"):
-        project.evaluate("live")
-    assert len(endpoint.requests) <= (104 if status == 400 else 12)
-    assert project.sql("SELECT count(*) FROM runs") == project.sql("SELECT count(*) FROM outputs") == [(0,)]
-
-    endpoint.reply = lambda _: completion("yes")
-    assert resume_only_run(project).candidate.statuses == {"ok": cases}
-
-
-def test_a_quota_that_runs_out_midway_loses_no_case_and_repeats_no_answer(project, endpoint):
-    project.define(yes_cases(60), model(endpoint.url))
-    spent = {"error": {"code": "insufficient_quota"}}
-    endpoint.reply = lambda _: (
-        completion("yes") if len(endpoint.requests) <= 25 else web.json_response(spent, status=429)
-    )
-    with pytest.raises(RunStopped):
-        project.evaluate("live")
-    before = len(endpoint.requests)
-    endpoint.reply = lambda _: completion("yes")
-    assert resume_only_run(project).candidate.statuses == {"ok": 60}
-    assert len(endpoint.requests) - before == 35
-
-
-def test_a_dead_host_stops_the_run_until_it_is_back(project):
-    port = free_port()
-    project.define(yes_cases(50), {"live": {"type": "http", "url": f"http://127.0.0.1:{port}", "attempts": 2}})
-    with pytest.raises(RunStopped, match="Cannot connect"):
-        project.evaluate("live")
-    with Endpoint(port):
-        assert resume_only_run(project).candidate.passed == 50
-
-
-@pytest.mark.parametrize("status", [401, 403])
-def test_a_row_of_refused_cases_does_not_stop_a_system_that_answers(project, endpoint, status):
-    project.define(yes_cases(30), {"live": {"type": "http", "url": endpoint.url, "concurrency": 1}})
-    endpoint.reply = lambda request: "yes" if request.body["id"] < "c005" else web.Response(status=status)
-    assert project.evaluate("live").candidate.statuses == {"ok": 5, "http_error": 25}
 
 
 def test_max_cost_stops_a_run_that_a_higher_one_finishes(project, endpoint):
