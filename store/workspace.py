@@ -14,6 +14,7 @@ import pyarrow as pa
 
 from ..schemas.errors import StoreError
 from ..schemas.tables.table import FLAG, INTEGER, NUMBER, TEXT, TIME, Table
+from .ahead import Scratch, take
 from .outcomes import OUTCOME_MACRO
 from .store import Store
 
@@ -52,24 +53,28 @@ def lock_down(db: duckdb.DuckDBPyConnection) -> None:
     """)
 
 
+def _open_scratch() -> Scratch:
+    scratch = TemporaryDirectory(prefix="passline-")
+    return scratch, duckdb.connect(
+        config={
+            **OFFLINE,
+            "temp_directory": str(Path(scratch.name, "spill")),
+            "memory_limit": os.environ.get("PASSLINE_MEMORY_LIMIT", "600MB"),
+            # Each thread needs buffers of its own, and more than these do not fit the default limit.
+            "threads": min(os.cpu_count() or 1, 4),
+            "preserve_insertion_order": False,
+            "python_enable_replacements": False,
+        }
+    )
+
+
 class Workspace:
     """Work that outgrows the memory limit spills to a temporary folder, which is removed on exit."""
 
     def __init__(self, store: Store) -> None:
         self.store = store
-        self._scratch = TemporaryDirectory(prefix="passline-")
+        self._scratch, self.db = take(_open_scratch)
         self.folder = Path(self._scratch.name)
-        self.db = duckdb.connect(
-            config={
-                **OFFLINE,
-                "temp_directory": str(self.folder / "spill"),
-                "memory_limit": os.environ.get("PASSLINE_MEMORY_LIMIT", "600MB"),
-                # Each thread needs buffers of its own, and more than these do not fit the default limit.
-                "threads": min(os.cpu_count() or 1, 4),
-                "preserve_insertion_order": False,
-                "python_enable_replacements": False,
-            }
-        )
         self.run(f"SET enable_progress_bar = false; SET TimeZone = 'UTC'; {OUTCOME_MACRO}")
 
     def __enter__(self) -> Self:
