@@ -197,6 +197,11 @@ class Regex(BaseCheck):
     pattern: Text = Field(min_length=1)
     match: Literal["anywhere", "whole", "never"] = "anywhere"
 
+    def parameters(self) -> dict[str, Any]:
+        # A pattern for the tags themselves, as one that forbids them, would mean nothing once they have gone.
+        about_thinking = re.search(r"(?i)<\W*(?:think|reasoning)|(?:think(?:ing)?|reasoning)\W*>", self.pattern)
+        return super().parameters() | {"reads_thinking": bool(about_thinking)}
+
 
 # Pydantic warns that `schema` hides a deprecated method of its own.
 with warnings.catch_warnings(action="ignore", category=UserWarning):

@@ -2,12 +2,13 @@
 
 from typing import Annotated, Literal, get_args
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, WrapValidator
 
 from .values import JsonPath, ListPath, Settings, Text
 
 Part = Literal["answer", "citations", "retrieved", "abstain", "behavior"]
 PARTS: tuple[Part, ...] = get_args(Part)
+INLINE = "inline"
 
 
 def _check_phrase(phrase: str) -> str:
@@ -36,13 +37,27 @@ class OutputLayout(Settings):
     """Where the parts of an output are, and how it is read."""
 
     answer: JsonPath = "$.answer"
-    citations: ListPath = "$.citations"
+    citations: Annotated[
+        ListPath, WrapValidator(lambda given, as_path: given if given == INLINE else as_path(given))
+    ] = "$.citations"
+    """A path, or `inline` for markers in the answer such as [1] and [returns-2026]."""
     retrieved: ListPath = "$.retrieved"
     abstain: JsonPath = "$.abstain"
     behavior: JsonPath = "$.behavior"
     phrases: Phrases = Phrases()
     code_fence: bool = False
     """Accept JSON inside a Markdown code fence that is the whole output."""
+    document_id: Annotated[Text, Field(min_length=1)] | None = None
+    """A pattern that finds a document's id in a chunk's, such as `^[^#]+`: its first group, else all that it matches."""
+    thinking: Literal["drop", "keep"] = "drop"
+    """`keep` grades a leading thinking block with the answer."""
+
+    @property
+    def cites_inline(self) -> bool:
+        return self.citations == INLINE
+
+    def path_of(self, part: Part) -> str:
+        return self.answer if part == "citations" and self.cites_inline else getattr(self, part)
 
     def moved(self, part: Part) -> bool:
         """Whether the suite gave this part a path of its own."""

@@ -42,11 +42,12 @@ def corruptions(subject: dict[str, Any], layout: OutputLayout) -> Iterator[Corru
             *_of_fields(value, layout),
             *_of_sources(subject, value, layout),
             *_of_answer(subject, value, path_steps(layout.answer)),
+            *_of_markers(value, path_steps(layout.answer), layout),
             *_of_behavior(subject, value, layout),
         ]
     else:
         text = subject["answer"]
-        changes = [*_of_answer(subject, text, ()), *_of_behavior(subject, text, layout)]
+        changes = [*_of_answer(subject, text, ()), *_of_markers(text, (), layout), *_of_behavior(subject, text, layout)]
     for kind, steps, changed in changes:
         path = "$" + "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in steps)
         yield Corruption(kind, path, as_output(changed))
@@ -57,7 +58,7 @@ def _of_fields(value: dict[str, Any], layout: OutputLayout) -> Iterator[Change]:
     yield "extra_field", (), value | {"invented_field": 1}
     for name in list(value)[:_MAX_OF_A_KIND]:
         yield "missing_field", (name,), {key: item for key, item in value.items() if key != name}
-    parts = {path_steps(getattr(layout, part).partition("[*]")[0]) for part in PARTS}
+    parts = {path_steps(layout.path_of(part).partition("[*]")[0]) for part in PARTS}
     if not isinstance(_at(value, path_steps(layout.answer)), str):
         parts.discard(path_steps(layout.answer))
     for steps, leaf in list(_leaves(value, (), parts))[:_MAX_OF_A_KIND]:
@@ -67,7 +68,7 @@ def _of_fields(value: dict[str, Any], layout: OutputLayout) -> Iterator[Change]:
 
 
 def _of_sources(subject: dict[str, Any], value: dict[str, Any], layout: OutputLayout) -> Iterator[Change]:
-    steps, cited, invented = _id_list(value, layout.citations)
+    steps, cited, invented = _id_list(value, layout.path_of("citations"))
     if cited is not None:
         yield "invented_citation", steps, _with(value, steps, [*cited, invented])
     if cited:
@@ -79,6 +80,11 @@ def _of_sources(subject: dict[str, Any], value: dict[str, Any], layout: OutputLa
     if retrieved and any(relevant):
         rest = [item for item, is_relevant in zip(retrieved, relevant, strict=True) if not is_relevant]
         yield "lost_retrieval", steps, _with(value, steps, rest)
+
+
+def _of_markers(value: Any, steps: Steps, layout: OutputLayout) -> Iterator[Change]:
+    if layout.cites_inline and isinstance(answer := _at(value, steps), str):
+        yield "invented_citation", steps, _with(value, steps, f"{answer} [{_INVENTED_ID}]")
 
 
 def _of_answer(subject: dict[str, Any], value: Any, steps: Steps) -> Iterator[Change]:

@@ -1,6 +1,8 @@
 """A hash of the code and libraries that decide a grade. Comments, docstrings and spacing are no part of it."""
 
 import ast
+import re
+from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
@@ -14,9 +16,12 @@ _ROOT = Path(__file__).parents[2]
 DECIDING = (
     *("lib/checks/**/*", "lib/matching/**/*", "lib/judges/sql/*", "lib/judges/verdicts.py"),
     *("lib/monitoring/sql/*", "schemas/checks.py", "schemas/layout.py", "schemas/values.py", "store/relations.py"),
+    *("store/thinking.py", "store/sql/thinking.sql"),
 )
 """A test holds that whatever else they import cannot change a grade."""
 _NOT_DECIDING = ("corruptions.py", "fingerprint.py")
+_STRINGS = [rf"{quote}(?:\\.|[^\\])*?{quote}" for quote in ('"""', "'''", '"', "'")]
+_PYTHON_PIECE = re.compile("|".join([*_STRINGS, r"#[^\n]*", r"\n *(?=[^\s#])", r"""[^\s"'#]+"""]), re.DOTALL)
 
 
 def deciding_files(root: Path = _ROOT) -> list[Path]:
@@ -46,14 +51,19 @@ def sql_meaning(sql: str) -> list[str]:
     ]
 
 
-def python_meaning(source: str) -> str:
-    tree = ast.parse(source)
-    _drop_docstrings(tree)
-    return ast.dump(tree, annotate_fields=False)
+def python_meaning(source: str) -> list[str]:
+    """Its strings, indents and other runs of characters. Dumping the tree would take three times as long."""
+    lines = source.split("\n")
+    for docstring in _docstrings(ast.parse(source)):
+        for number in range(docstring.lineno - 1, docstring.end_lineno or 0):
+            lines[number] = ""
+    return [piece for piece in _PYTHON_PIECE.findall("\n".join(lines)) if piece[0] != "#"]
 
 
-def _drop_docstrings(node: ast.AST) -> None:
-    if isinstance(body := getattr(node, "body", None), list):
-        body[:] = [each for each in body if not (isinstance(each, ast.Expr) and isinstance(each.value, ast.Constant))]
-        for statement in body:
-            _drop_docstrings(statement)
+def _docstrings(node: ast.AST) -> Iterator[ast.Expr]:
+    for statement in body if isinstance(body := getattr(node, "body", None), list) else ():
+        if isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant):
+            if isinstance(statement.value.value, str):
+                yield statement
+        else:
+            yield from _docstrings(statement)

@@ -16,9 +16,12 @@ from ...schemas.values import digest, in_use
 from ...store.relations import Relation, new_table, over
 from ...store.workspace import Workspace
 from ..display.progress import progress
+from ..matching.macros import names_in
 from .fingerprint import code_version
+from .notes import Notes
 from .preparations import Ask, Occasion, preparation_of
 from .preparations.judging import Judging
+from .preparations.pattern import matches_empty_text
 from .subjects import Subjects, check_sql, read_subjects
 
 
@@ -30,6 +33,11 @@ class Grader:
         self._preparations = {check.name: preparation_of(check, suite) for check in suite.checks}
         self._judging = [each for each in self._preparations.values() if isinstance(each, Judging)]
         self.judges = {each.check.name: each.judge for each in self._judging}
+        if suite.output.document_id:
+            matches_empty_text(suite.output.document_id, "output.document_id")
+        readers = [*map(_query, suite.checks), *(each.reads for each in self._preparations.values())]
+        self._readers = "\n".join(readers)
+        self._notes = Notes(suite, names_in(self._readers))
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -52,8 +60,7 @@ class Grader:
 
     def read(self, space: Workspace, outputs: Relation, cases: Relation, columns: Iterable[str] = ()) -> Subjects:
         """Rows of the `outputs` and `cases` tables, with `columns` and whichever others the checks name."""
-        readers = [check_sql("call"), *map(_query, self.suite.checks), *columns]
-        readers += [each.reads for each in self._preparations.values()]
+        readers = [check_sql("call"), self._readers, self._notes.reads, *columns]
         return read_subjects(space, self.suite.output, outputs, cases, "\n".join(readers))
 
     def grades(self, subjects: Subjects, system: str = "", ask: Ask | None = None) -> Iterator[pa.RecordBatch]:
@@ -69,6 +76,10 @@ class Grader:
                 report(done)
                 query, parameters = self._prepared(check, occasion)
                 yield from space.batches(query, **parameters)
+
+    def notes(self, subjects: Subjects) -> list[str]:
+        """What a reader should know besides the grades."""
+        return [*(note for each in self._preparations.values() for note in each.notes()), *self._notes.on(subjects)]
 
     def judge_inputs(self, subjects: Subjects, system: str) -> Iterator[pa.RecordBatch]:
         """Rows of the `judge_inputs` table: all that `grades` will want a judge's reply to."""
@@ -106,7 +117,7 @@ class Grader:
             "minimum": None,
             "parts_read": _bits(check.reads),
             "parts_with_own_path": _bits(part for part in check.reads if layout.moved(part)),
-            "paths": [getattr(layout, part) for part in PARTS],
+            "paths": [layout.path_of(part) for part in PARTS],
         }
         return query, for_every_check | check.parameters() | prepared.parameters
 

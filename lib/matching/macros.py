@@ -6,9 +6,10 @@ from typing import Any
 
 import pyarrow as pa
 
+from ...store.thinking import THINKING_MACROS
 from ...store.workspace import Workspace, sql_beside
 
-_FILES = ("macros", "wording", "quoting")
+_FILES = ("macros", "wording", "quoting", "markers")
 
 
 def names_in(sql: str) -> set[str]:
@@ -19,7 +20,7 @@ def names_in(sql: str) -> set[str]:
 @cache
 def _macros() -> dict[str, str]:
     """Each one's statement, after those that it uses."""
-    text = "".join(sql_beside(__file__, name) for name in _FILES)
+    text = THINKING_MACROS + "".join(sql_beside(__file__, name) for name in _FILES)
     return {found[1]: found[0] for found in re.finditer(r"(?ms)^CREATE MACRO (\w+).*?;$", text)}
 
 

@@ -63,8 +63,9 @@ def grade_run(
         subjects = _read(space, grader, run, dataset_version)
         store.write(run.tables.grades, grader.grades(subjects, run.system), **graded.key)
         outputs = space.value(f"SELECT count(*) FROM {subjects.whole}")
+        notes = grader.notes(subjects)
     settings = grader.settings | {"silent_checks": graded.silent_checks}
-    marker = {"graded_at": datetime.now(UTC), "outputs": outputs, "settings": json.dumps(settings)}
+    marker = {"graded_at": datetime.now(UTC), "outputs": outputs, "settings": json.dumps(settings), "notes": notes}
     store.write_rows(run.tables.gradings, [marker], **graded.key)
     return graded
 

@@ -34,9 +34,11 @@ def ask(space: Workspace, judge: Judge, inputs: Relation, asked_for: str, system
         return
     # A view takes no parameters.
     space.run(judge_sql("prompt").replace("$instructions", sql_text(judge.rubric.instructions)))
+    # Or one input that the judge always refuses would look like a fault of the set-up on every later try.
+    has_answered = space.value(f"SELECT EXISTS (FROM {replies} WHERE status = 'ok')")
     try:
         key = {"judge_version": judge.version, "asked_for": asked_for}
-        call_missing(space, judge.system, key, journal=UNFINISHED_REPLIES, planned=planned)
+        call_missing(space, judge.system, key, journal=UNFINISHED_REPLIES, planned=planned, has_answered=has_answered)
     finally:
         _gather(space, judge, asked_for)
 

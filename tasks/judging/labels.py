@@ -5,8 +5,9 @@ from typing import Annotated, Any
 import pyarrow as pa
 from pydantic import BaseModel, BeforeValidator
 
+from ...lib.checks.subjects import layout_parameters
 from ...lib.display.wording import count, some
-from ...lib.judges.judge import Judge
+from ...lib.judges.judge import Judge, judge_sql
 from ...lib.judges.verdicts import inputs_for, reviewers_labels
 from ...lib.readers.cells import items_in
 from ...lib.readers.files import LocalFile, fetched
@@ -18,10 +19,11 @@ from ...lib.readers.workbooks import refuse_formatted
 from ...schemas.cases import Filled, Passage
 from ...schemas.errors import InputError
 from ...schemas.judges import Label
+from ...schemas.layout import OutputLayout
 from ...schemas.tables.judges import JUDGE_INPUTS, JUDGE_REPLIES, REVIEW_ITEMS
 from ...schemas.tables.table import TEXT, TEXTS
 from ...schemas.values import Text
-from ...store.relations import Relation, new_name, new_table, new_view, stored_rows
+from ...store.relations import Relation, new_name, new_table, new_view, over, stored_rows
 from ...store.workspace import Workspace
 
 _STAGED = pa.schema(
@@ -47,13 +49,13 @@ class _Example(BaseModel):
 
 
 def labelled_examples(
-    space: Workspace, judge: Judge, labels: str | None, labelled_by: str | None, reviews: bool
+    space: Workspace, judge: Judge, layout: OutputLayout, labels: str | None, labelled_by: str | None, reviews: bool
 ) -> tuple[Relation, list[str]]:
     """A judge's inputs, each once, with `label` and `labellers`; and notes on them."""
     sources = []
     if labels:
         with fetched(labels) as file:
-            sources.append(_from_file(space, judge, file, labelled_by))
+            sources.append(_from_file(space, judge, layout, file, labelled_by))
     if reviews:
         sources.append(_from_reviews(space, judge))
     given = new_view(space, "given", " UNION ALL BY NAME ".join(f"FROM {source}" for source in sources))
@@ -68,12 +70,15 @@ def labelled_examples(
     return examples, [f"Left out {count(repeats, 'example')} equal to another."] if repeats else []
 
 
-def _from_file(space: Workspace, judge: Judge, file: LocalFile, labelled_by: str | None) -> Relation:
+def _from_file(
+    space: Workspace, judge: Judge, layout: OutputLayout, file: LocalFile, labelled_by: str | None
+) -> Relation:
     rows = converted(file, read_rows(file), lambda row: _example(row, labelled_by))
     if not stage(space, staged := new_name("labelled"), _STAGED, rows):
         raise InputError(f"{file.name} has no examples")
     refuse_duplicates(space, staged, file)
-    inputs = inputs_for(space, judge, new_view(space, "answers", f"SELECT *, 1::BIGINT AS trial FROM {staged}"))
+    answers = new_table(space, "answers", over(judge_sql("examples"), labelled=staged), **layout_parameters(layout))
+    inputs = inputs_for(space, judge, answers)
     joined = f"{inputs} JOIN {staged} USING (case_id)"
     if place := space.value(f"SELECT place FROM {joined} WHERE len(sources) = 0 ORDER BY length(place), place"):
         raise InputError(f"{file.name}, {place}: the check's rubric needs {_NEEDS[judge.rubric.sources]}")

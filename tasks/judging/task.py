@@ -62,7 +62,7 @@ def calibrate_judge(
     judge = judges_of(alone)[name]
     with Workspace(store) as space:
         define_matching(space)
-        examples, notes = labelled_examples(space, judge, labels, labelled_by, reviews)
+        examples, notes = labelled_examples(space, judge, suite.output, labels, labelled_by, reviews)
         calibration = measure(space, judge, examples, probes, notes)
         record(space, calibration)
     return calibration

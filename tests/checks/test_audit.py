@@ -125,3 +125,13 @@ def test_bad_input_is_refused_before_any_call(project, case, options, message):
     with pytest.raises(InputError, match=message):
         audit(project, **{"system": "app"} | options)
     assert project.sql("SELECT count(*) FROM runs") == [(0,)]
+
+
+def test_an_invented_marker_is_tried_where_citations_are_inline(project):
+    case = {"id": "a", "question": "?", "required_facts": ["14 days"], "context": [{"id": "policy", "text": "14 days"}]}
+    project.define([case], checks=[{"type": "required_facts"}], output={"citations": "inline"})
+    project.record("app", {"a": "<think>14 days?</think> It is 14 days [1]."})
+    assert uncaught(audit(project, "app")) == {("invented_citation", "$")}
+
+    project.define(checks=[{"type": "required_facts"}, {"type": "citations", "match": "within"}])
+    assert uncaught(audit(project, "app")) == set()

@@ -119,3 +119,12 @@ def test_the_corrected_interval_holds_the_true_rate():
     coverage = run_path(Path(__file__).parents[2] / "benchmarks" / "judges.py")["coverage"]
     settings = product((0.5, 0.9), ((0.05, 0.15), (0.15, 0.05)), ((40, 100), (100, 5000)))
     assert min(coverage(*setting, draws=1000, seed=seed)[0] for seed, setting in enumerate(settings)) >= 0.93
+
+
+def test_labelled_examples_are_read_as_the_suite_reads_an_output(court):
+    court.define(rubric="cited_support")
+    court.project.define(output={"citations": "inline"})
+    rows = [row | {"answer": f"<think>maybe</think>{row['answer']} [1]"} for row in court.labels()]
+    calibration = court.calibrate(rows)
+
+    assert (calibration.admitted, calibration.uncertain.count) == (True, 0)

@@ -25,11 +25,11 @@ def reply(verdict="supported", claim="takes 14 days", source="policy", ground="t
     return json.dumps({"verdict": verdict, "evidence": evidence, "reason": "because"} | more)
 
 
-def graded(project, endpoint, examples, rubric="factual_support"):
+def graded(project, endpoint, examples, rubric="factual_support", **layout):
     """Each example is (labels, output, the judge's reply). Returns their grades."""
     endpoint.reply = lambda request: examples[int(request.body["vars"]["question"].split()[-1])][2]
     check = {"type": "judge", "rubric": rubric, "judge": {"type": "http", "url": endpoint.url}}
-    suite = Suite.model_validate({"name": "test", "dataset": "unused", "checks": [check]})
+    suite = Suite.model_validate({"name": "test", "dataset": "unused", "checks": [check], "output": layout})
     cases = [
         stored_case({"id": str(n), "question": str(n), "context": CONTEXT, **labels})
         for n, (labels, *_) in enumerate(examples)
@@ -61,6 +61,10 @@ def test_only_a_readable_reply_with_real_quotations_passes_or_fails(project, end
         (f'<think>{{"verdict":"supported"}}</think>{rejects}', "fail"),
         (f"{reply()}</think>{rejects}", "fail"),
         (f"<think>```json\n{reply()}\n```</think>{rejects}", "fail"),
+        (f"<reasoning>{reply()}</reasoning>{rejects}", "fail"),
+        (f"<thinking>{rejects}</thinking>\n{reply()}", "pass"),
+        (f"<reasoning>\n```json\n{reply()}\n```", "error"),
+        (f"<reasoning>```json\n{reply()}\n```</reasoning>", "error"),
         ('{"verdict": "uncertain", "evidence": null}', "uncertain"),
         ("Looks right to me", "error"),
         ("supported", "error"),
@@ -127,3 +131,24 @@ def test_each_rubric_shows_the_judge_its_own_sources(project, endpoint):
     assert outcomes("reference_agreement", *references) == ["pass", "not_applicable"]
     conversation = {"messages": [{"role": "user", "content": "How long?"}]}
     assert outcomes("answers_question", (conversation, ANSWER, reply(source="question", ground="How long"))) == ["pass"]
+
+
+def test_the_judge_is_shown_the_answer_without_its_thinking(project, endpoint):
+    examples = [({}, f"<think>Private doubts.</think> {ANSWER}", reply()), ({}, f"<think>{ANSWER}", reply())]
+    assert [grade["outcome"] for grade in graded(project, endpoint, examples)] == ["pass", "fail"]
+    assert [request.body["vars"]["answer"] for request in endpoint.requests] == [ANSWER]
+
+
+def test_markers_choose_the_chunks_that_the_judge_is_shown(project, endpoint):
+    chunks = [{"chunk": id, "text": CONTEXT[0]["text"]} for id in ("policy#1", "policy#2", "other#1")]
+    markers = ["[2]", "[policy]", "[2] [4]", ""]
+    examples = [
+        ({"context": []}, {"answer": ANSWER + each, "hits": chunks}, reply(source="policy#2")) for each in markers
+    ]
+    layout = {"citations": "inline", "retrieved": "$.hits[*].chunk", "document_id": "^[^#]+"}
+    grades = graded(project, endpoint, examples, "cited_support", **layout)
+
+    assert [grade["outcome"] for grade in grades] == ["pass", "pass", "fail", "fail"]
+    assert "[4] points at no source" in grades[2]["reason"]
+    shown = sorted([source["id"] for source in request.body["context"]] for request in endpoint.requests)
+    assert shown == [["policy#1", "policy#2"], ["policy#2"]]

@@ -2,6 +2,7 @@
 
 import json
 import tempfile
+from contextlib import contextmanager
 
 import pyarrow as pa
 from passline.lib.checks.grader import Grader
@@ -19,8 +20,8 @@ def subjects_of(grader, space, outputs, cases):
     return grader.read(space, *(given_rows(space, table) for table in tables))
 
 
-def grade_all(checks, examples, **suite_keys):
-    """For each (labels, output) pair, its grades by check name. An output of None is a failed call."""
+@contextmanager
+def _read(checks, examples, suite_keys):
     suite = Suite.model_validate({"name": "test", "dataset": "unused", "checks": checks, **suite_keys})
     cases = [stored_case({"id": str(n), "question": "?", **labels}) for n, (labels, _) in enumerate(examples)]
     outputs = [
@@ -35,9 +36,18 @@ def grade_all(checks, examples, **suite_keys):
     ]
     with tempfile.TemporaryDirectory() as folder, Workspace(Store(folder)) as space:
         grader = Grader(suite)
-        batches = [
-            pa.Table.from_batches([batch]) for batch in grader.grades(subjects_of(grader, space, outputs, cases))
-        ]
+        yield grader, subjects_of(grader, space, outputs, cases)
+
+
+def notes_on(checks, examples, **suite_keys):
+    with _read(checks, examples, suite_keys) as (grader, subjects):
+        return grader.notes(subjects)
+
+
+def grade_all(checks, examples, **suite_keys):
+    """For each (labels, output) pair, its grades by check name. An output of None is a failed call."""
+    with _read(checks, examples, suite_keys) as (grader, subjects):
+        batches = list(grader.grades(subjects))
     graded = [{} for _ in examples]
     for batch in batches:
         for row in batch.to_pylist():

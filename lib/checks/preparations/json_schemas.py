@@ -5,7 +5,14 @@ from difflib import get_close_matches
 from importlib.metadata import version
 from typing import Any
 
-from jsonschema import Draft202012Validator, SchemaError
+from jsonschema import (
+    Draft3Validator,
+    Draft4Validator,
+    Draft6Validator,
+    Draft7Validator,
+    Draft202012Validator,
+    SchemaError,
+)
 from jsonschema.exceptions import best_match
 from jsonschema.validators import validator_for
 from referencing import Registry, Resource
@@ -22,6 +29,11 @@ from . import Occasion, Preparation, Prepared
 
 # Keywords that a validator does not list, since another keyword reads them or they only describe.
 _SILENT_KEYWORDS = {"definitions", "$defs", "minContains", "maxContains", "exclusiveMinimum", "exclusiveMaximum", "id"}
+_ANNOTATIONS = {
+    *("title", "description", "default", "examples", "deprecated", "readOnly", "writeOnly", "then", "else"),
+    *("contentEncoding", "contentMediaType", "contentSchema"),
+}
+_DRAFTS_WHERE_A_REF_STANDS_ALONE = (Draft3Validator, Draft4Validator, Draft6Validator, Draft7Validator)
 
 
 class Schema(Preparation):
@@ -51,6 +63,8 @@ class Schema(Preparation):
         self.text = json.dumps(schema, sort_keys=True)
         self._keywords = kind.VALIDATORS.keys() | _SILENT_KEYWORDS
         self._formats = kind.FORMAT_CHECKER.checkers.keys()
+        self._ref_stands_alone = kind in _DRAFTS_WHERE_A_REF_STANDS_ALONE
+        self._idle: set[str] = set()
         root = Resource.from_contents(schema, default_specification=DRAFT202012)
         # An empty registry fetches nothing; the library's default one would.
         self._inspect(root, Registry().resolver_with_root(root))
@@ -78,6 +92,23 @@ class Schema(Preparation):
             return f"the output could not be validated ({type(trouble).__name__})"
         return f"{error.json_path}: {error.message}" if error else ""
 
+    def notes(self) -> list[str]:
+        idle = "; ".join(sorted(self._idle)[:10])
+        return [f"In the schema of the check {self.check.name}, these have no effect: {idle}."] * bool(idle)
+
+    def _why_idle(self, keyword: str, beside: dict[str, Any]) -> str | None:
+        if keyword in ("then", "else") and "if" not in beside:
+            return f"'{keyword}' without 'if'"
+        if keyword in _ANNOTATIONS or str(keyword).startswith(("$", "x-")):
+            return None
+        if keyword not in self._keywords:
+            return f"the unknown keyword '{keyword}'"
+        if keyword == "format" and beside[keyword] not in self._formats:
+            return f"the format '{beside[keyword]}', which the validator cannot check"
+        if self._ref_stands_alone and "$ref" in beside and keyword not in _SILENT_KEYWORDS:
+            return f"'{keyword}' beside $ref, which this draft ignores"
+        return None
+
     def _inspect(self, part: Resource, resolver: Any) -> None:
         for keyword, value in part.contents.items() if isinstance(part.contents, dict) else ():
             if keyword in ("$ref", "$dynamicRef"):
@@ -90,6 +121,8 @@ class Schema(Preparation):
             # JSON Schema ignores what it does not know, so a typo would switch a rule off.
             elif keyword not in self._keywords and (close := get_close_matches(keyword, self._keywords, 1, 0.85)):
                 raise InputError(f"{self._place}: unknown keyword '{keyword}'; did you mean '{close[0]}'?")
+            elif why := self._why_idle(keyword, part.contents):
+                self._idle.add(why)
         for inner in part.subresources():
             self._inspect(inner, resolver.in_subresource(inner))
 

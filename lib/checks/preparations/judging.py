@@ -1,5 +1,6 @@
 """The `judge` check: what the judge is shown, and its verdicts from the store."""
 
+import re
 from typing import Any
 
 from ....schemas.checks import JudgeCheck
@@ -7,7 +8,7 @@ from ....schemas.suite import Suite
 from ....store.relations import Relation, new_table, over
 from ...judges.judge import judge_of, judge_sql
 from ...judges.verdicts import inputs_for, judged
-from ..subjects import Subjects, check_sql
+from ..subjects import Subjects, check_sql, layout_parameters
 from . import Occasion, Preparation, Prepared
 
 
@@ -23,14 +24,21 @@ class Judging(Preparation):
     def content(self) -> dict[str, Any]:
         return {"rubric_version": self.judge.rubric_version, "judge_version": self.judge.version}
 
+    def notes(self) -> list[str]:
+        if placeholder := re.search(r"\{\{[^{}]*\}\}", self.judge.rubric.instructions):
+            return [
+                f"The rubric of the check {self.check.name} is no template, so {placeholder[0]} is sent as it stands."
+            ]
+        return []
+
     def inputs(self, subjects: Subjects, system: str) -> Relation:
         """Rows of the `judge_inputs` table."""
         answers = new_table(
             subjects.space,
             "to_judge",
             over(check_sql("to_judge"), subject=subjects.graded),
-            retrieved=self._layout.retrieved.partition("[*]")[0],
             sources=self.judge.rubric.sources,
+            **layout_parameters(self._layout),
         )
         return inputs_for(subjects.space, self.judge, answers, system)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from difflib import get_close_matches
 from typing import Any
 
 import duckdb
@@ -28,7 +29,7 @@ _OF_THE_CASE = [name for name in (*SENT_FIELDS, *(column.name for column in LABE
 COLUMNS = pa.schema(
     [
         *map(OUTPUTS.arrow_schema.field, _OF_THE_CALL),
-        *{"value": TEXT, "answer": TEXT, "citations": TEXTS, "retrieved": TEXTS}.items(),
+        *{"value": TEXT, "answer": TEXT, "thinking_text": TEXT, "citations": TEXTS, "retrieved": TEXTS}.items(),
         *{"abstained": FLAG, "behavior": TEXT, "expected_behavior": TEXT}.items(),
         *map(CASES.arrow_schema.field, _OF_THE_CASE),
     ]
@@ -72,6 +73,8 @@ class OwnQuery(Preparation):
         problem = None
         if not {"case_id", "trial"} <= types.keys() or not types.keys() & {"passed", "score"}:
             problem = f"should give case_id, trial, and passed or score, but gives {', '.join(types)}"
+        elif misnamed := self._misnamed(types):
+            problem = f"gives the unknown column '{misnamed[0]}'; did you mean '{misnamed[1]}'? If not, leave it out"
         elif repeated := [name for name in _VERDICT_TYPES if self._columns.count(name) > 1]:
             problem = f"gives {repeated[0]} twice"
         # A cast would turn NaN, or any other number but 0, into a pass.
@@ -81,6 +84,26 @@ class OwnQuery(Preparation):
             problem = f"gives no score for the 'min' of the check '{self.check.name}'"
         if problem:
             raise InputError(f"{self.check.file}: the query {problem}")
+
+    def _unknown(self) -> list[str]:
+        """A query may hand on the columns of `outputs`, as `SELECT *` does."""
+        return [name for name in self._columns if name not in _VERDICT_TYPES and name not in COLUMNS.names]
+
+    def _misnamed(self, types: dict[str, str]) -> tuple[str, str] | None:
+        """An unknown column that may have been meant to decide, with the name that it would need."""
+        absent = [name for name in _VERDICT_TYPES if name not in types]
+        for name in self._unknown():
+            if close := get_close_matches(name, absent, 1, 0.82):
+                return name, close[0]
+            if "passed" in absent and types[name] == "BOOLEAN":
+                return name, "passed"
+        return None
+
+    def notes(self) -> list[str]:
+        unknown = ", ".join(self._unknown())
+        return [f"The query of the check {self.check.name} gives columns that have no effect: {unknown}."] * bool(
+            unknown
+        )
 
     def content(self) -> dict[str, Any]:
         return {"source": self.text}

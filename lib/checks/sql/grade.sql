@@ -11,7 +11,7 @@ decided AS (
            -- So that a mistyped path cannot satisfy a check that looks for something bad.
            lacking & $parts_with_own_path > 0 OR ($parts_read > 0 AND lacking & $parts_read = $parts_read) AS lacks_its_part,
            lacking & if(lacking & $parts_with_own_path > 0, $parts_with_own_path, $parts_read) AS parts_missed,
-           not_an_object,
+           why_lacking,
            CASE
                WHEN why_skipped IS NOT NULL THEN 'skipped'
                WHEN found.outcome = 'not_applicable' THEN 'not_applicable'
@@ -35,7 +35,7 @@ SELECT row_key, case_id, trial, $check_name AS check_name,
            WHEN 'pass' THEN NULL
            WHEN 'scored' THEN NULL
            WHEN 'skipped' THEN why_skipped
-           WHEN 'lacking' THEN coalesce(not_an_object || ', so it', 'the output') || ' has nothing at '
+           WHEN 'lacking' THEN coalesce(why_lacking || ', so it', 'the output') || ' has nothing at '
                || array_to_string(list_filter($paths, lambda path, position: parts_missed & (1 << (position - 1)) > 0), ' or ')
            WHEN 'overlooked' THEN 'the check gave no verdict for this output'
            WHEN 'too_low' THEN concat(format('{:.4g} is below the minimum of {:g}', score::DOUBLE, $minimum::DOUBLE), ': ' || reason)

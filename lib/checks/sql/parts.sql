@@ -1,8 +1,13 @@
 -- One row per output, taken apart as the suite's `output` settings say.
-WITH given AS (
-    SELECT case_id, trial, input_hash, status, error, output, latency_ms, input_tokens, output_tokens, cost,
-           CASE WHEN status = 'ok' THEN if($code_fence, coalesce(in_fence(output), output), output) END AS body
+WITH thought AS (
+    SELECT case_id, trial, input_hash, status, error, output, latency_ms, input_tokens, output_tokens, cost, reasoning,
+           split_thinking(output) AS halves
     FROM outputs
+),
+given AS (
+    SELECT * EXCLUDE (halves), halves.thinking AS leading_thinking, if(halves.thinking IS NULL, output, halves.answer) AS reply,
+           CASE WHEN status = 'ok' THEN if($code_fence, coalesce(in_fence(reply), reply), reply) END AS body
+    FROM thought
 ),
 parsed AS (
     SELECT *, strict_json(body) AS json FROM given
@@ -18,6 +23,7 @@ read AS (
            nullif(without_repeats(flatten(list_transform(keys_by_object, lambda keys: repeats(keys)))), []) AS repeated_keys,
            CASE WHEN repeated_keys IS NULL THEN json END AS value,
            CASE
+               WHEN reply IS NULL AND leading_thinking IS NOT NULL THEN 'the output is thinking with no answer after it'
                WHEN json IS NULL AND NOT $code_fence AND json_valid(in_fence(body))
                    THEN 'the output is in a code fence (set output.code_fence: true to accept that)'
                WHEN json IS NULL THEN 'the output is not valid JSON'
@@ -26,7 +32,7 @@ read AS (
            END AS not_an_object,
            -- It was meant as a JSON object. Read as plain text, its flags would count for nothing and every field as the answer.
            CASE WHEN not_an_object IS NULL THEN false
-                ELSE coalesce(value::VARCHAR = 'null', false) OR regexp_matches(body, $garbled) END AS is_garbled
+                ELSE body IS NULL OR coalesce(value::VARCHAR = 'null', false) OR regexp_matches(body, $garbled) END AS is_garbled
     FROM keyed
 ),
 located AS (
@@ -36,18 +42,36 @@ located AS (
            END AS parts
     FROM read
 ),
-split AS (
-    SELECT * EXCLUDE (parts),
+answered AS (
+    SELECT *,
            -- An output that is not a JSON object is the answer, whole.
            CASE
                WHEN is_garbled THEN NULL
                WHEN not_an_object IS NOT NULL THEN
-                   if(starts_with(value, '"') OR contains(output, '\u'), coalesce(json_extract_string(value, '$'), output), output)
+                   if(starts_with(value, '"') OR contains(reply, '\u'), coalesce(json_extract_string(value, '$'), reply), reply)
                WHEN parts[1] IS NOT NULL THEN coalesce(json_extract_string(parts[1], '$'), '')
-           END AS answer,
+           END AS whole_answer,
+           if(not_an_object IS NULL, parts[1], value) AS answer_json
+    FROM located
+),
+-- An application may wrap its model's text, thinking and all, in JSON.
+unwrapped AS (
+    SELECT *, CASE WHEN starts_with(answer_json, '"') THEN split_thinking(whole_answer) END AS halves
+    FROM answered
+),
+split AS (
+    SELECT * EXCLUDE (parts, halves, whole_answer, answer_json, leading_thinking, reasoning, value),
+           if(halves.thinking IS NULL, whole_answer, halves.answer) AS answer,
+           if(leading_thinking IS NULL, whole_answer, output) AS answer_as_given,
+           CASE WHEN halves.thinking IS NULL THEN value
+                ELSE replace(value::VARCHAR, answer_json::VARCHAR, to_json(coalesce(halves.answer, ''))::VARCHAR)::JSON END AS value,
+           nullif(concat_ws(chr(10), leading_thinking, halves.thinking), '') AS inline_thinking,
+           nullif(concat_ws(chr(10), reasoning, inline_thinking), '') AS thinking_text,
+           if(halves.thinking IS NOT NULL AND halves.answer IS NULL, 'the answer is thinking with nothing after it', not_an_object)
+               AS why_lacking,
            -- NULL where the part is not a list; an item is NULL where it is not an id.
-           id_list(parts[2], $citations_item) AS citations,
-           id_list(parts[3], $retrieved_item) AS retrieved,
+           id_list(parts[2], $citations_item) AS cited_chunks,
+           id_list(parts[3], $retrieved_item) AS retrieved_chunks,
            parts[2] IS NOT NULL AS has_citations,
            parts[3] IS NOT NULL AS has_retrieved,
            parts[4] AS abstain_flag,
@@ -55,7 +79,7 @@ split AS (
            -- One bit a part, in the order of `parts`.
            (answer IS NULL)::INT + 2 * (parts[2] IS NULL)::INT + 4 * (parts[3] IS NULL)::INT
                + 8 * (parts[4] IS NULL)::INT + 16 * (parts[5] IS NULL)::INT AS lacking
-    FROM located
+    FROM unwrapped
 )
 SELECT *,
        CASE

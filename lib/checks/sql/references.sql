@@ -1,6 +1,6 @@
 -- What exact_match and token_f1 share: the answer and its references as tokens. To abstain is to give the empty answer.
 WITH given AS (
-    SELECT row_key, if(abstained, '', answer) AS answer,
+    SELECT row_key, if(abstained, '', prose) AS answer,
            coalesce(answers, if(expected_behavior = 'abstain', [], NULL)) AS answers
     FROM subject
 ),

@@ -20,13 +20,22 @@ WITH understood AS (
 ),
 labelled AS (
     SELECT understood.*, cases.* EXCLUDE (case_id, input_hash) RENAME (behavior AS expected_behavior),
-           list_transform(context, lambda passage: passage.id) AS context_ids,
+           list_transform(context, lambda passage: passage.id) AS context_chunks,
+           documents_of(retrieved_chunks, $document_id) AS retrieved,
+           documents_of(cited_chunks, $document_id) AS citations,
            list_transform(judgments, lambda judgment: judgment.id) AS judged_ids,
            list_transform(judgments, lambda judgment: judgment.grade) AS judged_grades
     FROM understood JOIN cases USING (input_hash)
+),
+identified AS (
+    SELECT *, documents_of(context_chunks, $document_id) AS context_ids FROM labelled
 )
-SELECT *, -- The grade at each rank, once repeats are gone. NULL where `retrieved` is not a list of ids.
+SELECT *, coalesce(retrieved_chunks || retrieved, []) || context_chunks || context_ids AS source_ids,
+       coalesce(judged_ids, []) || coalesce(allowed_ids, []) AS labelled_ids,
+       [retrieved, citations, context_ids] IS DISTINCT FROM [retrieved_chunks, cited_chunks, context_chunks] AS has_chunks,
+       surely_said(answer) AS said_aloud,
+       -- The grade at each rank, once repeats are gone. NULL where `retrieved` is not a list of ids.
        CASE WHEN are_ids(retrieved) THEN
            list_transform(without_repeats(retrieved), lambda id: coalesce(judged_grades[list_position(judged_ids, id)], 0))
        END AS ranked_grades
-FROM labelled
+FROM identified

@@ -1,20 +1,31 @@
 -- The outputs that need a judge's verdict. checks/judge.sql decides the others without one.
 WITH told AS (
-    SELECT case_id, trial, answer, citations, answers,
+    SELECT case_id, trial, answer, cited_chunks, dangling, answers,
            concat_ws(chr(10), nullif(array_to_string(list_transform(
                json_extract(messages, '$[*]'), lambda turn: (turn ->> 'role') || ': ' || (turn ->> 'content')
            ), chr(10)), ''), question) AS asked,
            -- A system that does its own retrieval shows its passages in the output.
-           if(len(context) > 0, context, coalesce(list_filter(
-               try(json_transform(json_extract(value, $retrieved), '[{"id": "VARCHAR", "text": "VARCHAR"}]')),
+           if(len(context) > 0, [{id: passage.id, text: passage.text, listed_as: passage.id} FOR passage IN context], coalesce(list_filter(
+               list_transform(json_extract(json_extract(value, $retrieved), '$[*]'), lambda item: {
+                   id: coalesce(json_extract_string(item, '$.id'), json_extract_string(item, $retrieved_item)),
+                   text: json_extract_string(item, '$.text'),
+                   listed_as: json_extract_string(item, $retrieved_item)
+               }),
                lambda passage: passage.id IS NOT NULL AND passage.text IS NOT NULL
            ), [])) AS passages
     FROM subject
     WHERE NOT is_blank(answer) AND abstained IS NOT true AND (expected_behavior = 'answer' OR behavior IS DISTINCT FROM expected_behavior)
+),
+shown AS (
+    SELECT case_id, trial, asked AS question, answer, answers, dangling,
+           [{id: passage.id, text: passage.text} FOR passage IN passages] AS context,
+           [passage.id FOR passage IN passages
+               IF is_cited(passage.id, cited_chunks, $document_id) OR is_cited(passage.listed_as, cited_chunks, $document_id)] AS citations
+    FROM told
 )
-SELECT * RENAME (asked AS question, passages AS context) FROM told
+FROM shown
 WHERE CASE $sources::VARCHAR
     WHEN 'references' THEN len(answers) > 0
-    WHEN 'cited' THEN len(passages) = 0 OR list_has_any(list_transform(passages, lambda passage: passage.id), citations)
+    WHEN 'cited' THEN len(dangling) = 0 AND (len(context) = 0 OR len(citations) > 0)
     ELSE true
 END

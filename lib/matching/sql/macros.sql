@@ -78,3 +78,7 @@ CREATE MACRO squad_tokens(text) AS spaced_tokens(without_articles(without_articl
 CREATE MACRO literal_tokens(text) AS coalesce(nullif(spaced_tokens(unpunctuated(text)), []), spaced_tokens(text));
 
 CREATE MACRO nonempty(lists) AS list_filter(lists, lambda items: len(items) > 0);
+
+-- In place of split_thinking and surely_said, where thinking is kept or no output has any.
+CREATE MACRO unsplit(text) AS {thinking: NULL::VARCHAR, answer: text};
+CREATE MACRO as_it_is(text) AS text;

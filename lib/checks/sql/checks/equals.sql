@@ -1,10 +1,10 @@
 -- A value in the output is the expected one, in type too: true is not 1, and "14" is not 14.
 WITH located AS (
-    SELECT row_key, output, not_an_object, subject.expected IS NOT NULL AS is_labelled,
+    SELECT row_key, reply AS output, not_an_object, subject.expected IS NOT NULL AS is_labelled,
            json_extract(subject.expected, $expected) AS wanted,
            json_extract(value, $path) AS found,
            -- Plain text is compared as the text that it is.
-           $path = '$' AND json_kind(wanted) = 'str' AND json_extract_string(wanted, '$') = output AS is_that_text
+           $path = '$' AND json_kind(wanted) = 'str' AND json_extract_string(wanted, '$') = reply AS is_that_text
     FROM subject
 ),
 labels AS (

@@ -17,6 +17,7 @@ ruled AS (
                WHEN $sources::VARCHAR = 'references' AND answers IS NULL THEN ['not_applicable', 'the case has no reference answers']
                WHEN abstained OR coalesce(is_blank(answer), true) THEN ['fail', 'gave no answer where it should ' || expected_behavior]
                WHEN $sources::VARCHAR = 'references' THEN ['fail', 'answered where no answer is accepted']
+               WHEN $sources::VARCHAR = 'cited' AND len(dangling) > 0 THEN ['fail', 'the marker [' || listed(dangling) || '] points at no source']
                WHEN $sources::VARCHAR = 'cited' THEN ['fail', 'cites none of the passages']
            END AS ruling
     FROM subject LEFT JOIN heard USING (case_id, trial)

@@ -13,4 +13,4 @@ SELECT row_key,
        END AS reason,
        if($match = 'never', 'no match for ', 'a match for ') || $pattern AS expected,
        answer AS actual
-FROM subject
+FROM (SELECT row_key, if($reads_thinking, answer_as_given, answer) AS answer FROM subject)

@@ -3,7 +3,7 @@ WITH heard AS (
     SELECT row_key, answer, required_facts AS facts,
            -- "I cannot say whether it is 14 days" does not state 14 days.
            coalesce(abstained AND expected_behavior = 'answer', false) AS withheld,
-           CASE WHEN len(facts) > 0 THEN readings(coalesce(answer, '')) END AS said,
+           CASE WHEN len(facts) > 0 THEN readings(coalesce(stated, '')) END AS said,
            list_transform(facts, lambda wordings: all_readings(wordings)) AS sought
     FROM subject
 ),

@@ -1,0 +1,101 @@
+"""What grading finds that no grade shows: settings with no effect, and signs that outputs were not read as meant."""
+
+import re
+from collections.abc import Iterator
+
+from ...schemas.suite import Suite
+from ...schemas.values import flattened, in_use
+from ...store.holdout import may_show_sql
+from ...store.relations import over
+from ..display.wording import count
+from .subjects import Subjects, check_sql
+
+_READ_IDS = {"retrieved", "citations"}
+_READ_AROUND_MARKERS = {"stated", "claimed", "prose"}
+_READ_BEHAVIOR = {"abstained", "behavior"}
+_COLUMNS_SET_BY = {
+    "citations": {"citations"},
+    "retrieved": {"retrieved", "cited_chunks", "stated"},
+    "document_id": _READ_IDS | {"stated"},
+    "abstain": _READ_BEHAVIOR,
+    "behavior": _READ_BEHAVIOR,
+    "phrases.abstain": _READ_BEHAVIOR,
+    "phrases.clarify": {"behavior"},
+    "phrases.escalate": {"behavior"},
+}
+
+
+class Notes:
+    def __init__(self, suite: Suite, columns_read: set[str]) -> None:
+        """`columns_read` are the columns of `subject` that the suite's checks name."""
+        self._layout, self._columns_read = suite.output, columns_read
+        self._reads_ids = bool(columns_read & _READ_IDS)
+        self._holds_ids_to_labels = self._reads_ids and bool(
+            columns_read & {"relevant_ids", "judgments", "allowed_ids"}
+        )
+        self._reads_claims = "forbidden_claims" in columns_read and suite.output.thinking == "drop"
+
+    @property
+    def reads(self) -> str:
+        """SQL that names the columns and macros that `on` uses."""
+        return "\n".join(
+            ["has_chunks"] * self._reads_ids
+            + [check_sql("notes/near_ids")] * self._holds_ids_to_labels
+            + [check_sql("notes/thought_claims")] * self._reads_claims
+        )
+
+    def on(self, subjects: Subjects) -> Iterator[str]:
+        yield from self._idle_settings()
+        if self._reads_ids and self._layout.document_id:
+            yield from self._on_document_id(subjects)
+        if self._holds_ids_to_labels:
+            yield from self._on_near_ids(subjects)
+        if self._reads_claims and subjects.may_have_thinking:
+            yield from self._on_thinking(subjects)
+
+    def _idle_settings(self) -> Iterator[str]:
+        given = flattened(in_use(self._layout))
+        for setting, columns in _COLUMNS_SET_BY.items():
+            if setting == "citations" and self._layout.cites_inline:
+                columns = columns | _READ_AROUND_MARKERS
+            if setting in given and not columns & self._columns_read:
+                yield f"output.{setting} has no effect, since no check reads what it sets."
+        if (
+            self._layout.cites_inline
+            and self._columns_read & _READ_AROUND_MARKERS
+            and "citations" not in self._columns_read
+        ):
+            yield "No check reads the citations, so a marker that points at no source fails nothing; add {type: citations}."
+
+    def _on_document_id(self, subjects: Subjects) -> Iterator[str]:
+        if subjects.space.value(f"SELECT NOT bool_or(has_chunks) FROM {subjects.graded}"):
+            yield "output.document_id has no effect, since it changes no id of this run."
+
+    def _on_near_ids(self, subjects: Subjects) -> Iterator[str]:
+        given = "coalesce(retrieved, []) || coalesce(citations, [])"
+        if subjects.space.value(f"SELECT avg(list_has_any({given}, labelled_ids)::INT) >= 0.5 FROM {subjects.graded}"):
+            return  # the usual case, which is spared the search
+        query = check_sql("notes/near_ids").replace("{may_show}", may_show_sql())
+        ((meeting, near, pair),) = subjects.space.run(over(query, subject=subjects.graded))
+        if near > meeting:
+            example = f" ('{pair[0][:80]}' and '{pair[1][:80]}')" if pair else ""
+            yield (
+                f"In {count(near, 'case')} no retrieved or cited id is among the labels, but one would be under a "
+                f"prefix{example}. {_advice(*pair or ('', ''))}."
+            )
+
+    def _on_thinking(self, subjects: Subjects) -> Iterator[str]:
+        if outputs := subjects.space.value(over(check_sql("notes/thought_claims"), subject=subjects.graded)):
+            yield (
+                f"The inline thinking of {count(outputs, 'output')} has a forbidden claim, and is not graded. "
+                "If your users see it, set output.thinking: keep."
+            )
+
+
+def _advice(id: str, label: str) -> str:
+    if len(label) > len(id):
+        return "Labels are taken as they are written, so they should name what the ids name"
+    separator = id[len(label) :][:1] if id.startswith(label) else ""
+    if re.fullmatch(r"[#/:@|_. -]", separator) and separator not in label:
+        return f"If the ids are chunks of the labelled documents, set output.document_id: '^[^{separator}]+'"
+    return "Set output.document_id to a pattern that finds the document's id in a chunk's"

@@ -1,0 +1,24 @@
+-- `citations: inline`: the citations are the answer's markers. A system that shows no source is held to the labels' ids.
+WITH sourced AS (
+    SELECT *, if(len(retrieved_chunks) > 0, retrieved_chunks, context_chunks) AS ranked,
+           CASE WHEN has_retrieved OR len(context_chunks) > 0 THEN source_ids ELSE labelled_ids END AS known
+    FROM read_subject
+),
+marked AS (
+    SELECT *, markers_in(answer, ranked, known) AS markers FROM sourced
+),
+cited AS (
+    SELECT *, CASE WHEN answer IS NOT NULL THEN flatten(list_transform(markers, lambda marker: marker.ids)) END AS cited_ids
+    FROM marked
+)
+SELECT * EXCLUDE (citations, cited_chunks, has_citations, lacking),
+       without_repeats(cited_ids) AS cited_chunks,
+       list_transform([documents_of(cited_ids, $document_id)], lambda ids: without_repeats(ids))[1] AS citations,
+       answer IS NOT NULL AS has_citations,
+       (lacking & ~2) + 2 * (answer IS NULL)::INT AS lacking,
+       coalesce(without_repeats(flatten(list_transform(markers, lambda marker: marker.dangling))), []) AS dangling,
+       stating_no_marker(said_aloud, markers, flatten(required_facts)) AS stated,
+       claiming_no_marker(answer, markers, flatten(forbidden_claims)) AS claimed,
+       -- For what compares the whole answer.
+       without_texts(answer, list_transform(markers, lambda marker: marker.text || marker.link)) AS prose
+FROM cited
