@@ -56,6 +56,7 @@ def test_a_marker_is_an_id_else_a_position_in_what_was_retrieved_or_supplied(pro
 
 def test_a_marker_that_points_at_no_source_fails():
     dangling = ["[4]", "[0]", "[2-4]", "[3-1]", "[1-99999999999]", "[1, 7]", "[returns-2027]", "[doc7]", "[warranty]"]
+    dangling.append("[1]" * 500)
     labels = {"relevant_ids": ["returns-2026"], "allowed_ids": SOURCES}
     table = [(labels, said(f"Yes [1] {marker}."), "fail") for marker in dangling]
     table += [(labels, said("Yes [1], yes [1] [returns-2026]."), "pass")]

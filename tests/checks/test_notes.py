@@ -1,8 +1,13 @@
 """What a run is told besides its grades: settings with no effect, and outputs that were not read as meant."""
 
 import pytest
+from passline.flows.plain.regrade import grade
 from passline.lib.checks.grader import Grader
+from passline.lib.comparison.grading_notes import grading_notes
+from passline.schemas.plans import GradedRun
 from passline.schemas.suite import Suite
+from passline.store.runs import find_plan
+from passline.store.store import Store
 
 from support.grading import notes_on
 
@@ -87,3 +92,26 @@ def test_the_grader_knows_which_checks_cannot_fail_an_output(project):
     ]
     grader = Grader(Suite.model_validate({"name": "a", "dataset": "a", "checks": checks}))
     assert list(grader.cannot_fail) == ["recall", "ndcg", "any", "scored"]
+
+
+def test_the_notes_are_stored_with_the_grading_and_a_stored_run_is_regraded_by_the_present_settings(project):
+    case = {"id": "a", "question": "?", "required_facts": ["14 days"], **LABELS}
+    project.define([case], checks=[{"type": "required_facts"}, RECALL], output={"thinking": "keep"})
+    project.record("app", {"a": {"answer": "<think>14 days?</think> Two months.", "retrieved": ["returns#1"]}})
+    before = project.evaluate("app").candidate
+    project.define(output={"document_id": "^[^#]+"})
+    after = grade(project.suite, before.run_id, store=project.store)
+
+    store = Store(project.store)
+    run = find_plan(store, before.run_id)
+    notes = [
+        grading_notes(
+            store, GradedRun(run=run, dataset_version=each.dataset_version, grader_version=each.grader_version)
+        )
+        for each in (before, after)
+    ]
+    assert [(each.checks["required_facts"].passed, each.checks["recall"].passed) for each in (before, after)] == [
+        (1, 0),
+        (0, 1),
+    ]
+    assert "under a prefix" in notes[0][0] and notes[1] == []

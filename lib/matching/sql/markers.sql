@@ -36,16 +36,16 @@ CREATE MACRO id_shape(id) AS
     regexp_replace(regexp_replace(regexp_replace(id, '[a-z]+', 'a', 'g'), '[A-Z]+', 'A', 'g'), '\d+', '0', 'g');
 
 -- Whether what names no source was meant to: [returns-2027], or [doc7] beside doc1, and not [sic] or [EMIM].
-CREATE MACRO looks_like_an_id(item, known) AS
+CREATE MACRO looks_like_an_id(item, shapes) AS
     length(item) > 1 AND item <> 'sic' AND (
-        list_contains(list_transform(known, lambda id: id_shape(id)), id_shape(item))
+        list_contains(shapes, id_shape(item))
         OR (length(item) > 3 AND regexp_matches(item, '[A-Za-z]') AND regexp_full_match(item, '\w[^\s]*[-_#/:.][^\s]*\w|\w[-_#/:.]\w+'))
     );
 
 -- An item is one of the `known` ids, else a position in `ranked`. Each marker has the `ids` that it cites, with the
 -- `dangling` items that point at no source among them, and `is_sound` where it holds sources and nothing else.
-CREATE MACRO markers_in(text, ranked, known) AS
-    list_filter(list_transform(brackets_in(text), lambda bracket: list_transform(
+CREATE MACRO markers_among(brackets, ranked, known, shapes) AS
+    list_filter(list_transform(brackets, lambda bracket: list_transform(
         [list_transform(
             CASE WHEN list_contains(known, bracket.inside) THEN [bracket.inside] ELSE flatten(list_transform(
                 marker_items(bracket.inside), lambda item: CASE WHEN list_contains(known, item) THEN [item] ELSE spelt_out(item) END
@@ -56,7 +56,7 @@ CREATE MACRO markers_in(text, ranked, known) AS
                     WHEN regexp_full_match(item, '[1-9]\d*') THEN ranked[try_cast(item AS INT)]
                 END,
                 meant: CASE
-                    WHEN regexp_full_match(item, '\d+(?: *[-–—] *\d+)?') OR (bracket.link = '' AND looks_like_an_id(item, known)) THEN item
+                    WHEN regexp_full_match(item, '\d+(?: *[-–—] *\d+)?') OR (bracket.link = '' AND looks_like_an_id(item, shapes)) THEN item
                 END
             }
         )],
@@ -67,6 +67,14 @@ CREATE MACRO markers_in(text, ranked, known) AS
             is_sound: list_bool_and([item.source IS NOT NULL FOR item IN items])
         }
     )[1]), lambda marker: len(marker.ids) > 0);
+
+-- The work grows with the square of their number, so a runaway answer gets one marker that points at nothing instead.
+CREATE MACRO markers_in(text, ranked, known) AS
+    list_transform([{brackets: brackets_in(text), shapes: list_distinct([id_shape(id) FOR id IN known])}], lambda found:
+        markers_among(found.brackets[:500], ranked, known, found.shapes) || CASE WHEN len(found.brackets) > 500 THEN
+            [{text: '[…]', inside: '…', link: '', ids: ['past the 500th'], dangling: ['past the 500th'], is_sound: false}]
+        ELSE [] END
+    )[1];
 
 -- Where a suite does not say that citations are inline: the brackets that hold only small numbers or known ids.
 CREATE MACRO likely_markers_in(text, known) AS
