@@ -18,7 +18,6 @@ from ...schemas.tables.datasets import CASES
 from ...schemas.tables.runs import OUTPUTS
 from ...schemas.values import as_output
 from ...store.holdout import may_show
-from ...store.outcomes import OUTCOME_MACRO
 from ...store.relations import given_rows, new_table, stored_rows
 from ...store.store import Store
 from ...store.workspace import Workspace
@@ -123,7 +122,6 @@ def _passing_outputs(store: Store, suite: Suite, graded: GradedRun, selection: S
         grades = (
             f"{stored_rows(space, graded.run.tables.grades, **graded.key)} SEMI JOIN {cases.selected} USING (case_id)"
         )
-        space.run(OUTCOME_MACRO)
         first_passes = f"""
             SELECT case_id, min(trial) AS trial FROM (
                 SELECT case_id, trial FROM {grades}
