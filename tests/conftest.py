@@ -25,6 +25,7 @@ os.environ.update(
     AWS_ENDPOINT_URL="http://127.0.0.1:9",
     AWS_CONFIG_FILE=os.devnull,
     AWS_SHARED_CREDENTIALS_FILE=os.devnull,
+    OPENBLAS_NUM_THREADS="1",  # its idle threads spin, in each process that a test starts
     NO_PROXY="127.0.0.1,localhost",
 )
 
@@ -41,6 +42,10 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "prefect_server" in item.fixturenames:
             item.add_marker(pytest.mark.xdist_group("prefect"))
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or every full collection would walk the libraries' objects again
 
 
 @pytest.fixture

@@ -31,7 +31,7 @@ def test_a_broken_release_is_blocked_explained_and_kept(refund):
         "junit.xml",
     }
 
-    runs = {run["system"]: run for run in json.loads(refund.cli("runs", "--json").stdout)}
+    runs = {run["system"]: run for run in json.loads(refund.command("runs", "--json").stdout)}
     broken, baseline = runs["broken"], runs["baseline"]["run_id"]
     assert (broken["verdict"], broken["app_version"]) == ("fail", "1.5")
     again = refund.command("compare", "suite.yaml", baseline, broken["run_id"], "--json")
