@@ -36,6 +36,10 @@ class RunStopped(PasslineError):
     """Calling stopped early. What was answered is kept, and the run can be resumed."""
 
 
+class SetUpFault(RunStopped):
+    """The calls failed for a reason that is not the cases', so there can be no verdict."""
+
+
 def suggest(word: str, known: Iterable[str]) -> str:
     """The end of a message about an unknown name: the nearest known one, or all of them."""
     names = list(known)

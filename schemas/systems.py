@@ -31,11 +31,23 @@ class Versions(Settings):
 class Price(Settings):
     input_per_million: float = Field(ge=0)
     output_per_million: float = Field(ge=0)
+    cached_input_per_million: float | None = Field(default=None, ge=0)
+    """For input that is read from the provider's cache. By default, the price of other input."""
+    cache_write_per_million: float | None = Field(default=None, ge=0)
+    """For input that is written to it, where the provider counts that apart."""
 
-    def of(self, input_tokens: int | None, output_tokens: int | None) -> float | None:
+    def of(
+        self, input_tokens: int | None, output_tokens: int | None, cached: int | None = None, written: int | None = None
+    ) -> float | None:
+        """`cached` and `written` are among the input tokens."""
         if input_tokens is None or output_tokens is None:
             return None
-        return (input_tokens * self.input_per_million + output_tokens * self.output_per_million) / 1e6
+        cost, ordinary = output_tokens * self.output_per_million, input_tokens
+        for tokens, price in ((cached, self.cached_input_per_million), (written, self.cache_write_per_million)):
+            if tokens and price is not None:
+                cost += min(tokens, ordinary) * price
+                ordinary -= min(tokens, ordinary)
+        return (ordinary * self.input_per_million + cost) / 1e6
 
 
 class _System(Settings):
@@ -51,6 +63,7 @@ class RecordedSystem(_System, Mapped):
     @model_validator(mode="after")
     def _maps_known_fields(self) -> Self:
         fields = ["id", "output", "trial", "error", "latency_ms", "cost", "input_tokens", "output_tokens", "model"]
+        fields += ["cached_input_tokens", "first_token_ms", "reasoning"]
         self.check_mapping(fields, self.format)
         return self
 
@@ -82,13 +95,16 @@ class _Model(_Called):
     system_prompt: str | None = None
     params: dict[str, Any] = Field(default_factory=dict)
     """Further keys of the request, such as `temperature`."""
+    stream: bool = False
+    """Ask for a stream, which gives the time to the first token."""
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
         if self.prompt_file and "prompt" in self.model_fields_set:
             raise ValueError("give 'prompt' or 'prompt_file', not both")
         if reserved := sorted({"model", "messages", "stream"} & self.params.keys()):
-            raise ValueError(f"'params' cannot set '{reserved[0]}'")
+            hint = "; write it beside 'params'" if reserved[0] == "stream" else ""
+            raise ValueError(f"'params' cannot set '{reserved[0]}'{hint}")
         if self.max_cost and not self.price:
             raise ValueError("'max_cost' needs a 'price'")
         return self
@@ -97,6 +113,14 @@ class _Model(_Called):
 class OpenAISystem(_Model):
     type: Literal["openai"]
     base_url: Url = "https://api.openai.com/v1"
+    api: Literal["chat", "responses"] = "chat"
+    """Chat Completions, or the Responses API."""
+
+    @model_validator(mode="after")
+    def _leaves_the_input(self) -> Self:
+        if self.api == "responses" and "input" in self.params:
+            raise ValueError("'params' cannot set 'input'")
+        return self
 
 
 class AnthropicSystem(_Model):
@@ -109,6 +133,32 @@ class UsagePaths(Settings):
     output_tokens: JsonPath | None = None
     cost: JsonPath | None = None
     model: JsonPath | None = None
+    cached_input_tokens: JsonPath | None = None
+
+
+class StreamPaths(Settings):
+    """How to read an application's server-sent events or JSON lines."""
+
+    text: JsonPath
+    """Where an event has its piece of the answer. `$` takes data that is plain text."""
+    event: Text | None = None
+    """The name of the events that hold the answer. By default, any that have text."""
+    reasoning: JsonPath | None = None
+    """Where an event has a piece of thinking."""
+    fields: dict[Text, JsonPath] = Field(default_factory=dict)
+    """Further parts of the output, each from the last event that has it."""
+    done: Text | None = None
+    """The closing event's name, or its data. Without it, a stream that ends early cannot be told from a whole one."""
+
+    @model_validator(mode="after")
+    def _has_one_answer(self) -> Self:
+        if "answer" in self.fields:
+            raise ValueError("'fields' cannot name 'answer', which is the joined 'text'")
+        if self.reasoning == self.text:
+            raise ValueError(
+                "'reasoning' and 'text' have one path; leave 'reasoning' out, and name the answer's 'event'"
+            )
+        return self
 
 
 class HttpSystem(_Called):
@@ -118,7 +168,9 @@ class HttpSystem(_Called):
     body: Any = None
     """A JSON value whose strings are templates. By default, the sent fields."""
     output_path: JsonPath | None = None
+    reasoning_path: JsonPath | None = None
     usage: UsagePaths = UsagePaths()
+    stream: StreamPaths | None = None
 
 
 class PythonSystem(_Called):
@@ -131,6 +183,7 @@ class PythonSystem(_Called):
     """Keyword arguments for the function."""
     usage: UsagePaths = UsagePaths()
     output_path: JsonPath | None = None
+    reasoning_path: JsonPath | None = None
 
 
 ModelSystem = OpenAISystem | AnthropicSystem

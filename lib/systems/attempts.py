@@ -8,7 +8,7 @@ from tenacity import AsyncRetrying, RetryCallState, retry_if_result, wait_random
 
 from ...schemas.systems import CalledSystem
 from .pacing import Pacer
-from .replies import Client, Reach, Reply
+from .replies import Client, Draft, Reach, Reply
 from .secrets import Secrets
 
 _MAX_ERROR_CHARACTERS = 8000
@@ -64,15 +64,17 @@ class Caller:
             raise Stopping
         limit_s = min(self._settings.timeout_s, self._deadline_s - self._spent_s)
         self.in_attempt, self.attempt_started = True, time.perf_counter()
+        draft = Draft()
         try:
             async with asyncio.timeout(limit_s):
-                reply = await self._client.attempt(request)
+                reply = await self._client.attempt(request, draft)
         except TimeoutError:
             reply = Reply(
                 "timeout", error=f"no whole reply within {limit_s:.3g} s", retryable=True, reach=Reach.MAYBE_ALL
             )
         finally:
             self.in_attempt = False
+        draft.complete(reply, self.attempt_started)
         elapsed_s = time.perf_counter() - self.attempt_started
         self._spent_s += elapsed_s
         reply.latency_ms = elapsed_s * 1000
@@ -87,13 +89,19 @@ class Caller:
             reply.retryable, reply.reach = False, Reach.LIKELY_ALL
             reply.error = f"{reply.error} (asked to wait {reply.retry_after_s:.0f} s, which is past the deadline)"
         if reply.cost is None and self._settings.price:
-            reply.cost = self._settings.price.of(reply.input_tokens, reply.output_tokens)
+            reply.cost = self._settings.price.of(
+                reply.input_tokens, reply.output_tokens, reply.cached_input_tokens, reply.cache_write_tokens
+            )
         if reply.output:
             as_it_came = storable(reply.output)
             reply.output = self._secrets.blank_in_output(as_it_came)
             # No check will see the leak once it is blanked, so the call itself has to fail.
             if reply.output != as_it_came and reply.status == "ok":
                 reply.status, reply.error = "malformed", "the output gives away a secret of the request, blanked here"
+        if reply.reasoning:
+            reply.reasoning = self._secrets.blank_in_output(storable(reply.reasoning))
+        if reply.tool_calls:
+            reply.tool_calls = self._secrets.blank_in_output(storable(reply.tool_calls))
         if reply.model:
             reply.model = self._secrets.blank_in_output(reply.model)
         if reply.error:
@@ -134,6 +142,10 @@ def output_row(planned: dict[str, Any], replies: list[Reply]) -> dict[str, Any]:
         "output_tokens": last.output_tokens,
         "cost": last.cost,
         "reply_model": last.model,
+        "cached_input_tokens": last.cached_input_tokens,
+        "first_token_ms": last.first_token_ms,
+        "reasoning": last.reasoning,
+        "tool_calls": last.tool_calls,
         "attempt_log": [
             (
                 each.status,
@@ -147,7 +159,9 @@ def output_row(planned: dict[str, Any], replies: list[Reply]) -> dict[str, Any]:
             for each in replies
         ],
     }
-    # An attempt that is retried brought no answer, and so no usage; only its time adds up.
-    if len(replies) > 1:
-        row["latency_ms"] = sum(each.latency_ms for each in replies)
+    # An attempt that is retried seldom reports a usage, and one that does not adds nothing.
+    for earlier in replies[:-1]:
+        for figure in ("latency_ms", "input_tokens", "cached_input_tokens", "output_tokens", "cost"):
+            if row[figure] is not None:
+                row[figure] += getattr(earlier, figure) or 0
     return row

@@ -10,12 +10,15 @@ from .http import HttpClient
 from .openai import OpenAIClient
 from .python import PythonClient
 from .replies import Client
+from .responses import ResponsesClient
 from .secrets import Secrets
 
 
 def open_client(settings: CalledSystem, secrets: Secrets, place: str) -> Client:
     """Makes no call, so this is also how bad settings are refused before any."""
     match settings:
+        case OpenAISystem(api="responses"):
+            return ResponsesClient(settings, secrets, place)
         case OpenAISystem():
             return OpenAIClient(settings, secrets, place)
         case AnthropicSystem():

@@ -36,6 +36,7 @@ class Dispatcher:
         """Finished calls, for the owner to take."""
         self.done = Event()
         self.stop_cause: str | None = None
+        self.is_set_up_fault = False
         self.error: BaseException | None = None
         self.hold_after = float("inf")
         """No call starts after this monotonic time. The owner moves it on for as long as it can store rows."""
@@ -79,6 +80,7 @@ class Dispatcher:
                     if not callers[task].in_attempt or time.monotonic() > self._abandon_at:
                         task.cancel()
         if self._breaker.unreached:
+            self.is_set_up_fault = True
             self.stop_cause = self.stop_cause or f"a call never reached it: {self._breaker.unreached}"
         await self._client.close()
 
@@ -134,7 +136,7 @@ class Dispatcher:
             if reply.reach is Reach.CASE:
                 self.rows.extend(breaker.acquit(caller.attempt_started))
                 return
-        self._wind_down(breaker.trip())
+        self.stop_cause, self.is_set_up_fault = breaker.trip(), True
         self.interrupt()
         raise Stopping
 

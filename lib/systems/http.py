@@ -3,24 +3,26 @@
 from typing import Any
 
 from ...schemas.systems import HttpSystem
-from .replies import Reply, reply_from
+from .http_stream import ApplicationStream
+from .replies import Draft, Reply, parse_reply, reply_from
 from .secrets import Secrets
 from .templates import json_template
-from .transport import Transport, parse_reply
+from .transport import Transport
 
 
 class HttpClient:
     def __init__(self, settings: HttpSystem, secrets: Secrets, place: str) -> None:
         self._settings = settings
         self._body = None if settings.body is None else json_template(secrets.revealed["body"], f"{place}.body")
-        self._reads_paths = bool(settings.output_path or settings.usage.model_fields_set)
+        self._reads_paths = bool(settings.output_path or settings.reasoning_path or settings.usage.model_fields_set)
         self._transport = Transport(settings, secrets.revealed["url"], secrets.revealed["headers"], place)
 
     def request(self, case: dict[str, Any]) -> dict[str, Any]:
         return self._body(case) if self._body else case
 
-    async def attempt(self, request: dict[str, Any]) -> Reply:
-        return await self._transport.post(request, self._read)
+    async def attempt(self, request: dict[str, Any], draft: Draft) -> Reply:
+        stream = ApplicationStream(draft, self._settings) if self._settings.stream else None
+        return await self._transport.post(request, self._read, stream)
 
     async def close(self) -> None:
         await self._transport.close()

@@ -9,7 +9,7 @@ from uuid import uuid4
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ...schemas.errors import RunStopped
+from ...schemas.errors import RunStopped, SetUpFault
 from ...schemas.systems import CalledSystem
 from ...schemas.tables.runs import UNFINISHED_OUTPUTS
 from ...schemas.tables.table import Table
@@ -91,7 +91,8 @@ def call_missing(
     if dispatcher.error:
         raise dispatcher.error
     if dispatcher.stop_cause:
-        raise RunStopped(f"Stopped calling {system.name}: {dispatcher.stop_cause}")
+        stopped = SetUpFault if dispatcher.is_set_up_fault else RunStopped
+        raise stopped(f"Stopped calling {system.name}: {dispatcher.stop_cause}")
 
 
 def best_answered(outputs: Relation) -> str:

@@ -3,28 +3,36 @@
 from typing import Any
 
 from ...schemas.systems import OpenAISystem
-from .chat import STOPPED_FOR_A_TOOL, Conversation, endpoint, joined_text
-from .replies import Reply, pick, text_or_none, token_count
+from ...schemas.values import as_output
+from .chat import Conversation, ended, endpoint, joined_text, objects_in, tool_call
+from .failures import reported_error
+from .replies import Draft, Reply, parse_reply, pick, text_or_none, token_count
 from .secrets import Secrets
-from .transport import Transport, error_reply, parse_reply
+from .streams import Stream, broke_off, unreadable
+from .transport import Transport
 
-_BROKEN_OFF = ("error", "abort", "insufficient_system_resource")
-"""Not OpenAI's own, but sent with half an answer by servers that speak its protocol."""
+_STREAMED = {"stream": True, "stream_options": {"include_usage": True}}
+
+
+def open_transport(settings: OpenAISystem, secrets: Secrets, place: str, path: str) -> Transport:
+    key = {"authorization": f"Bearer {secrets.api_key}"} if secrets.api_key else {}
+    return Transport(settings, endpoint(secrets.revealed["base_url"], path), key | secrets.revealed["headers"], place)
 
 
 class OpenAIClient:
     def __init__(self, settings: OpenAISystem, secrets: Secrets, place: str) -> None:
-        self._conversation = Conversation(settings, place)
-        self._fixed = {"model": settings.model, **secrets.revealed["params"]}
-        key = {"authorization": f"Bearer {secrets.api_key}"} if secrets.api_key else {}
-        url = endpoint(secrets.revealed["base_url"], "/chat/completions")
-        self._transport = Transport(settings, url, key | secrets.revealed["headers"], place)
+        self._conversation, self._streams = Conversation(settings, place), settings.stream
+        self._fixed = {"model": settings.model, **(_STREAMED if settings.stream else {}), **secrets.revealed["params"]}
+        if self._fixed.get("stream_options", ...) is None:  # for a server that refuses the key
+            del self._fixed["stream_options"]
+        self._transport = open_transport(settings, secrets, place, "/chat/completions")
 
     def request(self, case: dict[str, Any]) -> dict[str, Any]:
         return {**self._fixed, "messages": self._conversation.messages(case)}
 
-    async def attempt(self, request: dict[str, Any]) -> Reply:
-        return await self._transport.post(request, lambda text: read_completion(parse_reply(text), text))
+    async def attempt(self, request: dict[str, Any], draft: Draft) -> Reply:
+        stream = CompletionStream(draft) if self._streams else None
+        return await self._transport.post(request, lambda text: read_completion(parse_reply(text), text), stream)
 
     async def close(self) -> None:
         await self._transport.close()
@@ -32,18 +40,23 @@ class OpenAIClient:
 
 def read_completion(completion: Any, text: str) -> Reply:
     match completion:
+        case {"error": error} if error:
+            reply = reported_error(error)
+            reply.output = text_or_none(pick(completion, "$.choices[0].message.content"))
+        case {"choices": [{"error": error}, *_]} if error:
+            return read_completion(completion | {"error": error}, text)
         case {"choices": [{"message": dict(message)} as choice, *_]}:
             reply = _read_choice(message, choice.get("finish_reason"), text)
-        case {"error": {"code": int(status)}} if 400 <= status < 600:
-            return error_reply(status, text, {})  # a gateway that has sent 200 already says so in the body
         case dict():
-            said = pick(completion, "$.error.message")
-            reply = Reply("malformed", text, "the reply has no choice" + (f": {said}" if said else ""))
+            reply = Reply("malformed", text, "the reply has no choice")
         case _:
             return Reply("malformed", text, "the reply is not a JSON object")
     if isinstance(usage := completion.get("usage"), dict):
         reply.input_tokens = token_count(usage.get("prompt_tokens"))
         reply.output_tokens = token_count(usage.get("completion_tokens"))
+        if isinstance(details := usage.get("prompt_tokens_details"), dict):
+            reply.cached_input_tokens = token_count(details.get("cached_tokens"))
+            reply.cache_write_tokens = token_count(details.get("cache_write_tokens"))
         # Some servers count reasoning tokens, which they charge for as output, in the total alone.
         if reply.input_tokens is not None and (total := token_count(usage.get("total_tokens"))):
             reply.output_tokens = max(reply.output_tokens or 0, total - reply.input_tokens)
@@ -52,21 +65,87 @@ def read_completion(completion: Any, text: str) -> Reply:
 
 
 def _read_choice(message: dict[str, Any], finish_reason: Any, text: str) -> Reply:
-    content = message.get("content")
-    if isinstance(content, list) and all(isinstance(chunk, dict) for chunk in content):
-        content = joined_text(content)
+    content, reasoning = _content_and_reasoning(message)
     if not isinstance(content, str | None):
         return Reply("malformed", text, "the message's content is not text")
+    calls = [
+        tool_call(call.get("id"), pick(call, "$.function.name"), pick(call, "$.function.arguments"))
+        for call in _calls_in(message)
+    ]
+    reply = ended(content, finish_reason, calls, "finish_reason")
     if refusal := message.get("refusal"):
-        return Reply("refused", content, f"the model refused: {refusal}")
-    if finish_reason == "content_filter":
-        return Reply("refused", content, "the reply was filtered")
-    if finish_reason in ("length", "model_length"):
-        return Reply("truncated", content, "the reply hit its token limit")
-    if finish_reason in _BROKEN_OFF:
-        return Reply("truncated", content, f"the server broke off its reply (finish_reason: {finish_reason})")
-    if not content or content.isspace():
-        return Reply("empty", content, f"the reply has no content (finish_reason: {finish_reason})")
-    if finish_reason in ("tool_calls", "function_call"):
-        return Reply("truncated", content, STOPPED_FOR_A_TOOL)
-    return Reply("ok", content)
+        reply.status, reply.error = "refused", f"the model refused: {refusal}"
+    reply.reasoning = reasoning or None
+    return reply
+
+
+def _content_and_reasoning(message: dict[str, Any]) -> tuple[Any, str | None]:
+    content = message.get("content")
+    reasoning = text_or_none(message.get("reasoning_content") or message.get("reasoning"))
+    if isinstance(content, list) and all(isinstance(chunk, dict) for chunk in content):
+        thoughts = (chunk.get("thinking") for chunk in content)
+        reasoning = reasoning or "".join(text_or_none(each) or joined_text(each) for each in thoughts)
+        content = joined_text(content)
+    return content, reasoning
+
+
+def _calls_in(message: dict[str, Any]) -> list[dict[str, Any]]:
+    if calls := message.get("tool_calls"):
+        return objects_in(calls)
+    return [{"function": call}] if (call := message.get("function_call")) else []
+
+
+class CompletionStream(Stream):
+    """Puts the first choice's chunks together into the completion that a plain call would have got."""
+
+    def __init__(self, draft: Draft) -> None:
+        super().__init__(draft)
+        self._model = self._usage = self._finish_reason = None
+        self._refusal = ""
+        self._calls: list[dict[str, Any]] = []
+
+    def take(self, name: str, data: str) -> Reply | None:
+        chunk = parse_reply(data)
+        if not isinstance(chunk, dict):
+            if name == "error":
+                return reported_error(data)
+            return self._completed() if data.strip() == "[DONE]" else unreadable(name, data)
+        self._model, self._usage = chunk.get("model") or self._model, chunk.get("usage") or self._usage
+        error = chunk.get("error") or ((name == "error" or chunk.get("object") == "error") and chunk)
+        for choice in objects_in(chunk.get("choices")):
+            if not choice.get("index"):
+                error = error or choice.get("error")
+                self._finish_reason = choice.get("finish_reason") or self._finish_reason
+                if isinstance(delta := choice.get("delta"), dict) and not self._add(delta):
+                    return Reply("malformed", error="a chunk's content is not text")
+        return reported_error(error) if error else None
+
+    def unclosed(self) -> Reply:
+        return self._completed() if self._finish_reason else broke_off("before the model had finished")
+
+    def _add(self, delta: dict[str, Any]) -> bool:
+        content, reasoning = _content_and_reasoning(delta)
+        self.draft.think(reasoning)
+        self.draft.add(content)
+        self._refusal += text_or_none(delta.get("refusal")) or ""
+        for part in _calls_in(delta):
+            call = self._call_for(part)
+            # Some gateways repeat the name in every piece.
+            call["name"] = call["name"] or pick(part, "$.function.name")
+            arguments = pick(part, "$.function.arguments")
+            call["arguments"] += "" if arguments is None else as_output(arguments)
+        return isinstance(content, str | None)
+
+    def _call_for(self, part: dict[str, Any]) -> dict[str, Any]:
+        """Some servers number no call, or every call 0, and then only a new id tells of another."""
+        for call in reversed(self._calls):
+            if call["index"] == part.get("index") and (part.get("id") or call["id"]) == call["id"]:
+                return call
+        self._calls.append({"index": part.get("index"), "id": part.get("id"), "name": None, "arguments": ""})
+        return self._calls[-1]
+
+    def _completed(self) -> Reply:
+        calls = [{"id": call["id"], "function": call} for call in self._calls]
+        message = {"content": self.draft.text or None, "refusal": self._refusal, "tool_calls": calls}
+        choice = {"message": message, "finish_reason": self._finish_reason}
+        return read_completion({"choices": [choice], "model": self._model, "usage": self._usage}, "")

@@ -14,9 +14,8 @@ from pydantic_core import PydanticSerializationError, to_json
 from ...schemas.errors import InputError
 from ...schemas.systems import PythonSystem
 from .importing import import_function
-from .replies import Reach, Reply, reach_of, reply_from
+from .replies import Draft, Reach, Reply, parse_reply, reach_of, reply_from, too_large
 from .secrets import Secrets
-from .transport import parse_reply, too_large
 
 
 class PythonClient:
@@ -33,36 +32,41 @@ class PythonClient:
     def request(self, case: dict[str, Any]) -> dict[str, Any]:
         return case
 
-    async def attempt(self, request: dict[str, Any]) -> Reply:
+    async def attempt(self, request: dict[str, Any], draft: Draft) -> Reply:
         case = deepcopy(request)  # a function that changes its argument must not change the next attempt's
+        pieces = _Pieces(draft, self._settings.max_reply_bytes)
         if inspect.iscoroutinefunction(self._function):
-            result = self._call(case)
+            result = self._call(case, pieces)
         else:
-            result = await _on_new_thread(lambda: self._call(case))
-        if isinstance(result, AsyncIterator):
-            result = _joined_later(result)
-        if inspect.isawaitable(result):
-            result = await self._on_own_loop(result)
-        return _raised(result.error) if isinstance(result, _Raised) else self._read(result)
+            result = await _on_new_thread(lambda: self._call(case, pieces))
+        if isinstance(result, AsyncIterator) or inspect.isawaitable(result):
+            result = await self._on_own_loop(result, pieces)
+        if not isinstance(result, _Raised):
+            return self._read(result)
+        return (
+            too_large(self._settings.max_reply_bytes) if isinstance(result.error, _TooLarge) else _raised(result.error)
+        )
 
     async def close(self) -> None:
         if self._loop:
             self._loop.call_soon_threadsafe(self._loop.stop)
 
-    def _call(self, case: dict[str, Any]) -> Any:
+    def _call(self, case: dict[str, Any], pieces: "_Pieces") -> Any:
         try:
             result = self._function(case, **self._params)
-            return _joined(result) if isinstance(result, Iterator) else result
+            return pieces.joined(result) if isinstance(result, Iterator) else result
         except BaseException as error:  # sys.exit() in the application is its failure, not ours
             return _Raised(error)
 
-    async def _on_own_loop(self, awaitable: Awaitable[Any]) -> Any:
+    async def _on_own_loop(self, pending: Awaitable[Any] | AsyncIterator[Any], pieces: "_Pieces") -> Any:
         """On the caller's loop, a coroutine that blocks would also block its own timeout."""
 
         async def guarded() -> Any:
             try:
-                result = await awaitable
-                return _joined(result) if isinstance(result, Iterator) else result
+                result = pending if isinstance(pending, AsyncIterator) else await pending
+                if isinstance(result, AsyncIterator):
+                    return await pieces.joined_later(result)
+                return pieces.joined(result) if isinstance(result, Iterator) else result
             except BaseException as error:
                 return _Raised(error)
 
@@ -95,14 +99,37 @@ class PythonClient:
         return reply_from(self._settings, parse_reply(text), text)
 
 
-def _joined(stream: Iterable[Any]) -> Any:
-    """A generator does its work as it is read, so that has to happen within the timeout too."""
-    pieces = list(stream)
-    return ("".join(pieces) or None) if all(isinstance(piece, str) for piece in pieces) else pieces
+class _Pieces:
+    """What a generator yields. It does its work as it is read, so that has to happen within the timeout too."""
+
+    def __init__(self, draft: Draft, limit: int) -> None:
+        self._draft, self._room = draft, limit
+        self._all: list[Any] = []
+
+    def joined(self, stream: Iterable[Any]) -> Any:
+        for piece in stream:
+            self._add(piece)
+        return self._result()
+
+    async def joined_later(self, stream: AsyncIterator[Any]) -> Any:
+        async for piece in stream:
+            self._add(piece)
+        return self._result()
+
+    def _add(self, piece: Any) -> None:
+        # Counted as they come, or a generator that never ends would fill the memory after its call has timed out.
+        self._room -= (len(piece) if isinstance(piece, str) else 0) or 1
+        if self._room < 0:
+            raise _TooLarge
+        self._all.append(piece)
+        self._draft.add(piece)
+
+    def _result(self) -> Any:
+        return ("".join(self._all) or None) if all(isinstance(piece, str) for piece in self._all) else self._all
 
 
-async def _joined_later(stream: AsyncIterator[Any]) -> Any:
-    return _joined([piece async for piece in stream])
+class _TooLarge(Exception):
+    pass
 
 
 class _Raised:

@@ -27,9 +27,10 @@ from ..readers.tools import LAYOUTS
 from ..readers.trec import attach_run
 from ..readers.workbooks import refuse_formatted
 from .attempts import storable
+from .failures import error_reply
 from .openai import read_completion
 from .replies import Reply, pick
-from .transport import error_reply
+from .responses import read_response
 
 _FROM_THE_PLAN = ("input_hash", "attempts", "attempt_log")
 _STAGED = pa.schema([field for field in OUTPUTS.arrow_schema if field.name not in _FROM_THE_PLAN])
@@ -48,6 +49,9 @@ class _Row(Settings):
     input_tokens: Count | None = None
     output_tokens: Count | None = None
     model: Text | None = None
+    cached_input_tokens: Count | None = None
+    first_token_ms: Amount | None = None
+    reasoning: Text | None = None
 
 
 @dataclass(frozen=True)
@@ -127,7 +131,7 @@ def _rows(file: LocalFile, settings: RecordedSystem) -> Iterator[tuple[str, dict
         rows = converted(file, renamed(file, given, settings), _from_row)
     for place, row in rows:
         if row["cost"] is None and settings.price:
-            row["cost"] = settings.price.of(row["input_tokens"], row["output_tokens"])
+            row["cost"] = settings.price.of(row["input_tokens"], row["output_tokens"], row["cached_input_tokens"])
         yield place, row
 
 
@@ -147,6 +151,10 @@ def _from_row(given: dict[str, Any]) -> dict[str, Any]:
         {field: value for field, value in given.items() if not (type(value) is float and math.isnan(value))}
     )
     reply = Reply("ok", input_tokens=row.input_tokens, output_tokens=row.output_tokens, cost=row.cost, model=row.model)
+    reply.cached_input_tokens, reply.first_token_ms = row.cached_input_tokens, row.first_token_ms
+    reply.reasoning = row.reasoning or None
+    if row.latency_ms is not None and (row.first_token_ms or 0) > row.latency_ms:
+        raise ValueError("first_token_ms: is more than latency_ms, the time to the last token")
     if row.output is not None:
         reply.output = _as_text(row.output)
     if row.error not in (None, "") and row.error is not False:
@@ -164,7 +172,7 @@ def _as_text(value: Any) -> str:
 
 
 def _from_batch(line: dict[str, Any]) -> dict[str, Any]:
-    """A line of an OpenAI Batch output or error file, for the Chat Completions endpoint."""
+    """A line of an OpenAI Batch output or error file, for Chat Completions or Responses."""
     if not isinstance(case_id := line.get("custom_id"), str):
         raise ValueError("custom_id: is missing, so this is not a line of OpenAI Batch output")
     if "response" not in line and "error" not in line:
@@ -173,7 +181,8 @@ def _from_batch(line: dict[str, Any]) -> dict[str, Any]:
     if line.get("error") or not isinstance(status, int):
         reply = Reply("exception", error=str(pick(line, "$.error.message") or line.get("error") or "no response"))
     elif status == 200:
-        reply = read_completion(body, json.dumps(body))
+        read = read_response if pick(body, "$.object") == "response" else read_completion
+        reply = read(body, json.dumps(body))
     else:
         reply = error_reply(status, json.dumps(body), {})
     return _staged(case_id, reply, None, None)
@@ -191,4 +200,8 @@ def _staged(case_id: str, reply: Reply, trial: int | None, latency_ms: float | N
         "output_tokens": reply.output_tokens,
         "cost": reply.cost,
         "reply_model": reply.model and storable(reply.model),
+        "cached_input_tokens": reply.cached_input_tokens,
+        "first_token_ms": reply.first_token_ms,
+        "reasoning": reply.reasoning and storable(reply.reasoning),
+        "tool_calls": reply.tool_calls,
     }

@@ -1,13 +1,21 @@
 """How an attempt ended, and what every type of system offers."""
 
+import re
+import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any, Protocol
 
-from ...schemas.systems import HttpSystem, PythonSystem
+from pydantic_core import from_json
+
+from ...schemas.systems import HttpSystem, PythonSystem, UsagePaths
 from ...schemas.values import Status, canonical_json, path_steps, value_at
 
 _ABSENT = object()
+_TAG = "(?:think|thinking|reasoning)>"
+# Some chat templates open the first block themselves. One that is never closed runs to the end.
+_BEFORE_THE_ANSWER = re.compile(rf"(?is)(?:(?>.*?(?=</?{_TAG}))</{_TAG})?(?:\s*<{_TAG}.*?(?:</{_TAG}|\Z))*\s*")
 
 
 class Reach(Enum):
@@ -43,6 +51,58 @@ class Reply:
     output_tokens: int | None = None
     cost: float | None = None
     model: str | None = None
+    cached_input_tokens: int | None = None
+    """Those of `input_tokens` that were read from a cache."""
+    cache_write_tokens: int | None = None
+    first_token_ms: float | None = None
+    reasoning: str | None = None
+    tool_calls: str | None = None
+
+
+class Draft:
+    """What has arrived of a streamed answer. It outlives an attempt that is cut off or runs out of time."""
+
+    __slots__ = ("_times", "pieces", "thoughts")
+
+    def __init__(self) -> None:
+        self.pieces: list[str] = []
+        self.thoughts: list[str] = []
+        self._times: list[float] = []
+
+    def add(self, text: Any) -> None:
+        if text and isinstance(text, str):
+            self._times.append(time.perf_counter())
+            self.pieces.append(text)
+
+    def think(self, text: Any) -> None:
+        if text and isinstance(text, str):
+            self.thoughts.append(text)
+
+    @property
+    def text(self) -> str:
+        return "".join(self.pieces)
+
+    def complete(self, reply: Reply, started: float) -> Reply:
+        """Give the reply what only the draft knows."""
+        if self.thoughts:
+            reply.reasoning = reply.reasoning or "".join(self.thoughts)
+        if self.pieces:
+            text = self.text
+            reply.output = reply.output or text
+            if (arrived := self._answer_began(text)) is not None:
+                reply.first_token_ms = (arrived - started) * 1000
+            # A system that has begun to answer is up, so it is its own fault if it is slow or hangs up.
+            if reply.status in ("timeout", "connection_error"):
+                reply.reach = Reach.CASE
+        return reply
+
+    def _answer_began(self, text: str) -> float | None:
+        """When the first visible character after any inline thinking came."""
+        before = match.end() if (match := _BEFORE_THE_ANSWER.match(text)) else 0
+        for piece, arrived in zip(self.pieces, self._times, strict=False):
+            if (before := before - len(piece)) < 0:
+                return arrived
+        return None
 
 
 ANSWERED: tuple[Status, ...] = ("ok", "empty", "truncated", "refused")
@@ -54,9 +114,23 @@ class Client(Protocol):
         """What would be sent for a case's sent fields."""
         ...
 
-    async def attempt(self, request: dict[str, Any]) -> Reply: ...
+    async def attempt(self, request: dict[str, Any], draft: Draft) -> Reply:
+        """A reply that comes in pieces goes into the draft as it does."""
+        ...
 
     async def close(self) -> None: ...
+
+
+def parse_reply(text: str) -> Any:
+    """The reply's JSON, or None."""
+    try:
+        return from_json(text, allow_inf_nan=False)
+    except (ValueError, TypeError):
+        return None
+
+
+def too_large(limit: int) -> Reply:
+    return Reply("too_large", error=f"the reply is over the limit of {limit:,} bytes (max_reply_bytes)")
 
 
 def token_count(value: Any) -> int | None:
@@ -82,10 +156,15 @@ def reply_from(settings: HttpSystem | PythonSystem, document: Any, whole: str) -
             reply.status, reply.error = "empty", f"the reply has null at {settings.output_path}"
         else:
             reply.output = output if isinstance(output, str) else canonical_json(output)
-    usage = settings.usage
-    reply.input_tokens = token_count(pick(document, usage.input_tokens))
-    reply.output_tokens = token_count(pick(document, usage.output_tokens))
-    reply.model = text_or_none(pick(document, usage.model))
-    cost = pick(document, usage.cost)
+    reply.reasoning = text_or_none(pick(document, settings.reasoning_path)) or None
+    return with_usage(reply, settings.usage, lambda path: pick(document, path))
+
+
+def with_usage(reply: Reply, usage: UsagePaths, at: Callable[[str | None], Any]) -> Reply:
+    reply.cached_input_tokens = token_count(at(usage.cached_input_tokens))
+    reply.input_tokens = token_count(at(usage.input_tokens))
+    reply.output_tokens = token_count(at(usage.output_tokens))
+    reply.model = text_or_none(at(usage.model))
+    cost = at(usage.cost)
     reply.cost = float(cost) if type(cost) in (int, float) and 0 <= cost < 2**40 else None
     return reply

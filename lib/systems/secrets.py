@@ -10,6 +10,7 @@ from ...schemas.errors import InputError
 from ...schemas.systems import CalledSystem
 from ..suites.placeholders import PLACEHOLDER, fill, map_texts, sounds_secret
 from ..suites.resolving import SENT_SETTINGS
+from .proxies import proxy_logins
 
 # Stand-in keys for local servers, such as "none", are ordinary words, and blanking them would change answers.
 _SHORTEST_IN_OUTPUTS = 8
@@ -29,11 +30,11 @@ class Secrets:
         url = urlsplit(self.revealed.get("url") or self.revealed.get("base_url") or "")
         values |= {value for name, value in parse_qsl(url.query) if sounds_secret(name)}
         if url.password:
-            login = unquote(f"{url.username}:{url.password}")
-            values |= {unquote(url.password), b64encode(login.encode()).decode()}
-        values |= {quote(value, safe="") for value in values}
+            values |= _forms_of(unquote(url.username or ""), unquote(url.password))
+        # A proxy's password never gets to the system, so an answer with the same word gives nothing away.
+        of_proxies = {form for login in proxy_logins() for form in _forms_of(*login)}
         self._in_outputs = _any_of(values, _SHORTEST_IN_OUTPUTS)
-        self._in_errors = _any_of(values, _SHORTEST_IN_ERRORS)
+        self._in_errors = _any_of(values | of_proxies, _SHORTEST_IN_ERRORS)
 
     def blank_in_output(self, text: str) -> str:
         return self._in_outputs.sub("[secret]", text) if self._in_outputs else text
@@ -52,6 +53,11 @@ def _api_key(variable: str | None, place: str) -> str | None:
     raise InputError(f"{place}: the environment variable {named} is not set")
 
 
+def _forms_of(user: str, password: str) -> set[str]:
+    return {password, b64encode(f"{user}:{password}".encode()).decode()}
+
+
 def _any_of(values: set[str], shortest: int) -> re.Pattern[str] | None:
+    values = values | {quote(value, safe="") for value in values}
     longest_first = sorted((value for value in values if len(value) >= shortest), key=len, reverse=True)
     return re.compile("|".join(map(re.escape, longest_first))) if longest_first else None

@@ -1,30 +1,26 @@
-"""One POST of JSON, and what each way of failing means."""
+"""One POST of JSON, its reply whole or as a stream, and each way in which the connection can fail."""
 
-import math
+import asyncio
 import re
-import time
-from collections.abc import Callable, Mapping
-from email.utils import mktime_tz, parsedate_tz
+from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
-from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
-from pydantic_core import from_json, to_json
+from pydantic_core import to_json
 from yarl import URL
 
 from ...schemas.errors import InputError
 from ...schemas.systems import HttpSystem, ModelSystem
-from .replies import Reach, Reply, pick, reach_of
+from .failures import error_reply
+from .media import not_an_answer
+from .proxies import proxy_for
+from .replies import Reach, Reply, too_large
+from .streams import Stream
 
 _CONNECT_TIMEOUT_S = 10
-_NEVER_MENDS = {501, 505}
-_SPENT_QUOTA = {
-    "insufficient_quota", "billing_not_active", "billing_error",
-    "credit_balance_exhausted", "project_spend_limit_exceeded", "organization_spend_limit_exceeded",
-    "organization_usage_limit_exceeded", "enforced_spend_limit_reached",
-}  # fmt: skip
-"""These only spare the retries. Whether a run stops never depends on a body."""
-_CODE_PATHS = ("$.error.code", "$.error.type", "$.error.details.error_code")
+_LINGER_S = 0.02
+"""How long to wait for the body's end after a stream's last event. With it, the connection can be used again."""
 
 
 class Transport:
@@ -44,21 +40,26 @@ class Transport:
             raise InputError(f"{place}: the address is not a full http:// or https:// URL")
         if self._url.user and "authorization" in self._headers:
             raise InputError(f"{place}: give a user in the address or an Authorization header, not both")
-        # aiohttp's own `trust_env` looks these up again for every request.
-        self._proxy = None if proxy_bypass(self._url.host) else getproxies().get(self._url.scheme)
+        self._proxy = proxy_for(self._url)
         self._session: aiohttp.ClientSession | None = None
 
-    async def post(self, body: Any, read: Callable[[str], Reply]) -> Reply:
-        """Send the body and hand the text of a successful reply to `read`."""
+    async def post(self, body: Any, read: Callable[[str], Reply], stream: Stream | None = None) -> Reply:
+        """Send the body, and hand a successful reply to `stream` as it comes, or else its whole text to `read`."""
         self._session = self._session or self._open()
         try:
             # A redirect is never followed, so a key cannot be led to another host.
-            async with self._session.post(self._url, data=to_json(body), allow_redirects=False) as response:
-                content = bytearray()
-                while chunk := await response.content.readany():
-                    content += chunk
-                    if len(content) > self._settings.max_reply_bytes:
-                        break
+            # The headers are the request's, because aiohttp copies a session's into a proxy's unencrypted CONNECT.
+            request = self._session.post(self._url, data=to_json(body), headers=self._headers, allow_redirects=False)
+            async with request as response:
+                if stream and self._is_streamed(response):
+                    reply = await self._follow(response, stream)
+                else:
+                    content = bytearray()
+                    while len(content) <= self._settings.max_reply_bytes and (
+                        chunk := await response.content.readany()
+                    ):
+                        content += chunk
+                    reply = self._interpret(response, content, read)
         except aiohttp.ConnectionTimeoutError:
             # aiohttp's own message has the whole URL, whose query may hold a key.
             cause = f"Cannot connect to host {self._url.host}:{self._url.port} in time"
@@ -68,6 +69,9 @@ class Transport:
         except aiohttp.ClientConnectorError as error:
             cause = f"Cannot connect to host {error.host}:{error.port} ({error.strerror}); see that it is running there"
             return Reply("connection_error", error=cause, retryable=True, reach=Reach.ALL)
+        except aiohttp.ClientHttpProxyError as error:
+            cause = f"the proxy refused to connect: HTTP {error.status} {error.message}"
+            return Reply("connection_error", error=cause, retryable=error.status >= 500, reach=Reach.ALL)
         except aiohttp.ClientResponseError as error:
             return Reply("malformed", error=f"the reply is not HTTP: {error.message}", reach=Reach.MAYBE_ALL)
         except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError) as error:
@@ -75,8 +79,7 @@ class Transport:
             return Reply(
                 "connection_error", error=f"{type(error).__name__}: {cause}", retryable=True, reach=Reach.MAYBE_ALL
             )
-        reply = self._interpret(response, content, read)
-        reply.http_status = response.status
+        reply.http_status = reply.http_status or response.status
         if reply.status == "http_error" and reply.reach is Reach.CASE and isinstance(self._settings, ModelSystem):
             reply.reach = Reach.MAYBE_ALL  # a 500 is an application's own fault, but a provider is not under test
         return reply
@@ -88,7 +91,6 @@ class Transport:
     def _open(self) -> aiohttp.ClientSession:
         return aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0),
-            headers=self._headers,
             proxy=self._proxy,
             # Shorter than the attempt's own limit, so that a dead host is told from a slow answer.
             timeout=aiohttp.ClientTimeout(sock_connect=min(_CONNECT_TIMEOUT_S, self._settings.timeout_s * 0.9)),
@@ -105,45 +107,32 @@ class Transport:
             text = content.decode(response.charset or "utf-8").removeprefix("\ufeff")
         except (ValueError, LookupError) as error:
             return Reply("malformed", content.decode(errors="backslashreplace"), f"the reply is not text: {error}")
-        return read(text)
+        return self._not_an_answer(response, text) or read(text)
 
+    def _not_an_answer(self, response: aiohttp.ClientResponse, text: str) -> Reply | None:
+        return not_an_answer(self._settings, response.content_type, text, self._headers.get("accept", ""))
 
-def too_large(limit: int) -> Reply:
-    return Reply("too_large", error=f"the reply is over the limit of {limit:,} bytes (max_reply_bytes)")
+    def _is_streamed(self, response: aiohttp.ClientResponse) -> bool:
+        # Some model servers answer whole when they are asked for a stream.
+        is_whole = response.content_type == "application/json" and isinstance(self._settings, ModelSystem)
+        return 200 <= response.status < 300 and not is_whole
 
-
-def parse_reply(text: str) -> Any:
-    """The reply's JSON, or None."""
-    try:
-        return from_json(text, allow_inf_nan=False)
-    except (ValueError, TypeError):
-        return None
-
-
-def error_reply(status: int, body: str, headers: Mapping[str, str]) -> Reply:
-    document = parse_reply(body)
-    message = pick(document, "$.error.message") or body.strip()
-    codes = {str(pick(document, path)) for path in _CODE_PATHS}
-    reply = Reply("rate_limited" if status == 429 else "http_error", error=f"HTTP {status}: {message}".rstrip(": "))
-    reply.reach = reach_of(status)
-    if status < 400:
-        reply.error = f"HTTP {status}: a redirect, which is not followed; give the final address"
-    elif status in (408, 409, 429) or (status >= 500 and status not in _NEVER_MENDS):
-        reply.retryable = headers.get("x-should-retry") != "false" and not codes & _SPENT_QUOTA
-        reply.retry_after_s = _retry_after_s(headers)
-    return reply
-
-
-def _retry_after_s(headers: Mapping[str, str]) -> float | None:
-    for name, per_second in (("retry-after-ms", 1000), ("retry-after", 1)):
-        value = headers.get(name, "")
-        try:
-            seconds = float(value) / per_second
-        except ValueError:
-            try:
-                seconds = mktime_tz(date) - time.time() if (date := parsedate_tz(value)) else math.nan
-            except (ValueError, OverflowError):
-                continue
-        if 0 < seconds < math.inf:
-            return seconds
-    return None
+    async def _follow(self, response: aiohttp.ClientResponse, stream: Stream) -> Reply:
+        body, limit, size, opening = response.content, self._settings.max_reply_bytes, 0, bytearray()
+        while chunk := await body.readany():
+            if (size := size + len(chunk)) > limit:
+                return too_large(limit)
+            if reply := stream.feed(chunk):
+                if not body.is_eof():
+                    with suppress(TimeoutError, aiohttp.ClientError):
+                        async with asyncio.timeout(_LINGER_S):
+                            await body.wait_eof()
+                return reply
+            if not stream.has_events:
+                opening += chunk
+        reply = stream.end()
+        if stream.has_events or not (text := opening.decode(errors="backslashreplace").strip()):
+            return reply
+        cause = "the reply is neither server-sent events nor JSON lines; remove 'stream' to take its body as the output"
+        page = response.content_type == "text/html" and self._not_an_answer(response, text)
+        return page or Reply("malformed", text, cause)

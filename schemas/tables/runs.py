@@ -48,6 +48,10 @@ OUTPUTS = Table(
             at_least=0,
         ),
         Column("reasoning", TEXT, "Thinking that came apart from the answer. It is not graded.", nullable=True),
+        Column(
+            "cached_input_tokens", INTEGER, "Those of the input tokens that a cache gave.", nullable=True, at_least=0
+        ),
+        Column("tool_calls", TEXT, "The tools that a model called: a JSON list of id, name, arguments.", nullable=True),
     ),
     key=("case_id", "trial"),
     rules=(

@@ -6,10 +6,10 @@ from email.utils import formatdate
 import pytest
 from aiohttp import web
 from passline.flows import RunStopped, resume
+from passline.lib.systems.failures import error_reply
 from passline.lib.systems.journal import Shard
 from passline.lib.systems.pacing import Pacer
 from passline.lib.systems.replies import Reply
-from passline.lib.systems.transport import error_reply
 
 from support.endpoint import completion
 from support.project import yes_cases

@@ -31,6 +31,30 @@ def completion(content, finish_reason="stop", **message):
     }
 
 
+def frames(*events):
+    """Server-sent events. Each is its data, or a pair of its name and its data; data that is not text becomes JSON."""
+    pairs = (event if isinstance(event, tuple) else (None, event) for event in events)
+    return "".join(
+        (f"event: {name}\n" if name else "") + f"data: {data if isinstance(data, str) else json.dumps(data)}\n\n"
+        for name, data in pairs
+    )
+
+
+def streamed(*steps, content_type="text/event-stream", cut=False):
+    """A reply that sends each text and sleeps for each number. With `cut`, the connection is then dropped."""
+
+    async def reply(request):
+        response = web.StreamResponse(headers={"content-type": content_type})
+        await response.prepare(request.raw)
+        for step in steps:
+            await (asyncio.sleep(step) if isinstance(step, int | float) else response.write(step.encode()))
+        if cut:
+            request.raw.transport.close()
+        return response
+
+    return reply
+
+
 class Endpoint:
     """Set `reply` to a function of a `Received`, sync or async, that returns text, JSON or an aiohttp response."""
 
@@ -62,7 +86,7 @@ class Endpoint:
         self.url = f"http://127.0.0.1:{self.port}"
 
     async def _handle(self, raw):
-        content = await raw.content.read()
+        content = b"" if raw.method == "CONNECT" else await raw.content.read()
         self._seen[content] += 1
         headers = {name.lower(): value for name, value in raw.headers.items()}
         request = Received(

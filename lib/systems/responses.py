@@ -1,0 +1,116 @@
+"""OpenAI's Responses API."""
+
+from typing import Any
+
+from ...schemas.systems import OpenAISystem
+from .chat import Conversation, ended, joined_text, objects_in, tool_call
+from .failures import reported_error
+from .openai import open_transport
+from .replies import Draft, Reply, parse_reply, pick, text_or_none, token_count
+from .secrets import Secrets
+from .streams import Stream, broke_off, unreadable
+
+
+class ResponsesClient:
+    def __init__(self, settings: OpenAISystem, secrets: Secrets, place: str) -> None:
+        self._conversation, self._streams = Conversation(settings, place), settings.stream
+        # Unlike Chat Completions, this API keeps what it is sent unless it is told not to.
+        defaults = {"store": False} | ({"stream": True} if settings.stream else {})
+        self._fixed = {"model": settings.model, **defaults, **secrets.revealed["params"]}
+        self._transport = open_transport(settings, secrets, place, "/responses")
+
+    def request(self, case: dict[str, Any]) -> dict[str, Any]:
+        turns = [{"role": turn["role"], "content": turn["content"]} for turn in self._conversation.messages(case)]
+        return {**self._fixed, "input": turns}
+
+    async def attempt(self, request: dict[str, Any], draft: Draft) -> Reply:
+        stream = ResponseStream(draft) if self._streams else None
+        return await self._transport.post(request, lambda text: read_response(parse_reply(text), text), stream)
+
+    async def close(self) -> None:
+        await self._transport.close()
+
+
+def read_response(response: Any, text: str) -> Reply:
+    match response:
+        case {"error": error} if error:
+            reply = reported_error(error)
+        case {"output": list(items)}:
+            status = response.get("status")
+            reason = pick(response, "$.incomplete_details.reason") if status == "incomplete" else None
+            reply = _read_items(objects_in(items), reason or status)
+        case _:
+            return Reply("malformed", text, "the reply is not a response with a list of output")
+    reply.input_tokens = token_count(pick(response, "$.usage.input_tokens"))
+    reply.cached_input_tokens = token_count(pick(response, "$.usage.input_tokens_details.cached_tokens"))
+    reply.cache_write_tokens = token_count(pick(response, "$.usage.input_tokens_details.cache_write_tokens"))
+    reply.output_tokens = token_count(pick(response, "$.usage.output_tokens"))
+    reply.model = text_or_none(response.get("model"))
+    return reply
+
+
+def _read_items(items: list[dict[str, Any]], reason: Any) -> Reply:
+    answer, thoughts, refusal, calls = "", [], "", []
+    for item in items:
+        content = item.get("content")
+        match item.get("type"):
+            case "message" if _is_commentary(item):
+                thoughts.append(joined_text(content, "output_text"))
+            case "message":
+                answer += joined_text(content, "output_text")
+                refusal += joined_text(content, "refusal", "refusal")
+            case "reasoning":
+                thoughts += [text_or_none(part.get("text")) for part in objects_in(content or item.get("summary"))]
+            case "function_call" | "custom_tool_call":
+                calls.append(tool_call(item.get("call_id"), item.get("name"), item.get("arguments", item.get("input"))))
+    reply = ended(answer or None, reason, calls, "status")
+    if refusal:
+        reply.status, reply.error = "refused", f"the model refused: {refusal}"
+    reply.reasoning = "\n\n".join(filter(None, thoughts)) or None
+    return reply
+
+
+def _is_commentary(item: Any) -> bool:
+    """What a model says on its way to the answer."""
+    return pick(item, "$.phase") == "commentary"
+
+
+class ResponseStream(Stream):
+    """The last event has the whole response. The others give the timing, and the text if that event never comes."""
+
+    def __init__(self, draft: Draft) -> None:
+        super().__init__(draft)
+        self._in_commentary = False
+        self._items: list[Any] = []
+
+    def take(self, name: str, data: str) -> Reply | None:
+        event = parse_reply(data)
+        if not isinstance(event, dict):
+            if data.strip() == "[DONE]":
+                return self.unclosed()
+            return reported_error(data) if name == "error" else unreadable(name, data)
+        match event.get("type") or name:
+            case "response.output_text.delta":
+                (self.draft.think if self._in_commentary else self.draft.add)(event.get("delta"))
+            case "response.reasoning_text.delta" | "response.reasoning_summary_text.delta":
+                self.draft.think(event.get("delta"))
+            case "response.output_item.added":
+                self._in_commentary = _is_commentary(event.get("item"))
+            case "response.output_item.done":
+                self._items.append(event.get("item"))
+            case "response.completed" | "response.incomplete" | "response.failed" as kind:
+                return self._whole(event.get("response"), kind.removeprefix("response."))
+            case kind if kind == "error" or event.get("error"):
+                return reported_error(event.get("error") or event)
+        return None
+
+    def unclosed(self) -> Reply:
+        return broke_off("before the response was complete")
+
+    def _whole(self, response: Any, status: str) -> Reply:
+        response = dict(response) if isinstance(response, dict) else {}
+        if status != "completed" or not response.get("status"):
+            response["status"] = status
+        # Some servers do not repeat the output at the end.
+        said = {"type": "message", "content": [{"type": "output_text", "text": self.draft.text}]}
+        return read_response(response | {"output": response.get("output") or self._items or [said]}, "")
