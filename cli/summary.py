@@ -6,8 +6,8 @@ from ..lib.display.text import one_line
 from ..lib.display.wording import count, fraction, some
 from ..lib.gates.verdicts import subject_of
 from ..lib.judges.figures import judge_rows
-from ..lib.reports.figures import change, check_result, interval
-from ..schemas.results import CaseList, Comparison, ListedCase, RunSummary
+from ..lib.reports.figures import change, check_result, interval, trials_passed, version_changes
+from ..schemas.results import CaseList, Comparison, Latency, ListedCase, RunSummary
 from .terminal import print_json, print_table, styled_verdict
 
 _CASES_SHOWN = 10
@@ -41,9 +41,9 @@ def print_comparison(comparison: Comparison) -> None:
         if cases.count:
             named = f" ({some([_with_trials(case) for case in cases.cases], cases.count)})" if cases.cases else ""
             click.echo(f"\n{title}: {cases.count:,}{named}")
-    if comparison.notes:
+    if comparison.other_notes:
         click.echo()
-    for note in comparison.notes:
+    for note in comparison.other_notes:
         click.echo(f"Note: {one_line(note)}")
 
     click.secho("\nGates", bold=True)
@@ -52,6 +52,8 @@ def print_comparison(comparison: Comparison) -> None:
     click.echo(
         f"\n{styled_verdict(comparison.verdict, comparison.verdict.upper())}  {one_line(subject_of(comparison))}"
     )
+    for warning in comparison.warnings:
+        click.echo(f"{click.style('Warning:', fg='yellow', bold=True)} {one_line(warning)}")
     click.echo(f"Comparison {comparison.comparison_id}\nReport: {comparison.report}")
 
 
@@ -65,6 +67,8 @@ def _print_figures(now: RunSummary, before: RunSummary | None, comparison: Compa
     rows = [["run", *(run.run_id for run in runs), ""]]
     for part in dict.fromkeys(part for run in runs for part in run.versions):
         rows.append([f"{part} version", *(run.versions.get(part) or "" for run in runs), ""])
+    if comparison and any(part == "prompt text" for part, *_ in version_changes(comparison)):
+        rows.append(["prompt text", *(run.prompt_hash or "" for run in runs), ""])
     rows.append(
         [
             "cases passed",
@@ -81,7 +85,9 @@ def _print_figures(now: RunSummary, before: RunSummary | None, comparison: Compa
     if any(run.retries for run in runs):
         rows.append(["calls retried", *(fraction(run.retry_rate.count, run.retry_rate.total) for run in runs), ""])
     if any(run.latency_ms.p95 is not None for run in runs):
-        rows.append(["latency p50, p95", *(_latency(run) for run in runs), ""])
+        rows.append(["latency p50, p95", *(_times(run.latency_ms) for run in runs), ""])
+    if any(run.first_token_ms.p95 is not None for run in runs):
+        rows.append(["first token p50, p95", *(_times(run.first_token_ms) for run in runs), ""])
     if any(run.cost.total is not None for run in runs):
         rows.append(["cost", *("unknown" if run.cost.total is None else f"{run.cost.total:.4g}" for run in runs), ""])
     rows += [[label, *cells, ""] for label, cells in judge_rows(runs)]
@@ -93,8 +99,8 @@ def _print_figures(now: RunSummary, before: RunSummary | None, comparison: Compa
         )
 
 
-def _latency(run: RunSummary) -> str:
-    return "unknown" if run.latency_ms.p95 is None else f"{run.latency_ms.p50:,.0f} ms, {run.latency_ms.p95:,.0f} ms"
+def _times(times: Latency) -> str:
+    return "unknown" if times.p95 is None else f"{times.p50:,.0f} ms, {times.p95:,.0f} ms"
 
 
 def _print_cases(title: str, cases: CaseList) -> None:
@@ -110,6 +116,8 @@ def _print_cases(title: str, cases: CaseList) -> None:
 
 
 def _with_trials(case: ListedCase) -> str:
+    if case.history:
+        return f"{one_line(case.id)} [{trials_passed(case)}]"
     trials = [f"{side} {counts.passed}/{counts.total}" for side, counts in (case.confirmation or {}).items()]
     if case.trials and not trials:
         trials = [f"{case.trials.passed}/{case.trials.total}"]

@@ -1,16 +1,20 @@
 """The second half of every comparison: grade, confirm, compare, publish."""
 
+from ..lib.comparison.earlier import Earlier
+from ..lib.comparison.history import History, Night
+from ..lib.display.progress import log
 from ..lib.suites.loading import SuiteFile
-from ..schemas.errors import RunStopped
-from ..schemas.plans import GradedRun, Round, RunPlan
-from ..schemas.results import Comparison
-from ..store.runs import is_finished
+from ..schemas.plans import GradedRun, RunPlan
+from ..schemas.results import Acceptance, Comparison
+from ..schemas.suite import Suite
+from ..store.holdout import current_user
 from ..store.store import Store
-from ..tasks.calling.task import call_again, plan_again
-from ..tasks.comparing.task import compare_runs, find_suspects
+from ..tasks.comparing.comparison import Context
+from ..tasks.comparing.task import compare_runs, find_earlier_runs
 from ..tasks.publishing.task import publish
 from ..tasks.publishing.trends import update_trends
-from ._judging import grade_runs
+from ._confirming import confirm
+from ._judging import grade_earlier_run, grade_runs
 
 
 def reach_verdict(
@@ -26,35 +30,36 @@ def reach_verdict(
 ) -> Comparison:
     suite = file.suite
     graded, graded_baseline = grade_runs(store, suite, candidate, baseline, dataset_version)
-    round = None
+    earlier = find_earlier_runs(store, suite, candidate, baseline)
+    history = round = None
     if graded_baseline and suite.gates.regressions and suite.gates.regressions.confirm:
-        round = _confirm(store, file, graded, graded_baseline, suite.gates.regressions.confirm, may_call)
-    comparison = publish(store, compare_runs(store, suite, graded, graded_baseline, round, reveal), out, suite.redact)
+        history = _graded_history(store, suite, graded_baseline, earlier)
+        round = confirm(store, file, graded, graded_baseline, history, may_call)
+    best = earlier.best and grade_earlier_run(store, suite, earlier.best, dataset_version)
+    context = Context(earlier, history, best, round, _acceptance(graded, baseline, accept_changes))
+    comparison = publish(store, compare_runs(store, suite, graded, graded_baseline, context, reveal), out, suite.redact)
     update_trends(store, comparison, candidate, baseline)
     return comparison
 
 
-def _confirm(
-    store: Store, file: SuiteFile, candidate: GradedRun, baseline: GradedRun, trials: int, may_call: bool
-) -> Round:
-    """Ask again about the suspects, or reuse the answers from when this same pair was compared before."""
-    round = find_suspects(store, file.suite, candidate, baseline)
-    if not round.suspects:
-        return round
-    if candidate.run.system_type == "recorded":
-        return round.model_copy(update={"obstacle": "a recorded candidate cannot be asked again"})
-    sides = {"candidate": candidate} | ({"baseline": baseline} if round.asks_baseline else {})
-    fresh = {}
-    for side, graded in sides.items():
-        plan = plan_again(graded, round, side, trials)
-        if not is_finished(store, plan):
-            if not may_call:
-                return round.model_copy(update={"obstacle": "compare makes no calls; use run to confirm them"})
-            try:
-                call_again(store, file, graded.run, plan)
-            except RunStopped as error:
-                return round.model_copy(
-                    update={"obstacle": f"{error}; passline resume {candidate.run.run_id} tries again"}
-                )
-        fresh[side] = grade_runs(store, file.suite, plan, None, graded.dataset_version)[0]
-    return round.model_copy(update=fresh)
+def _graded_history(store: Store, suite: Suite, baseline: GradedRun, earlier: Earlier) -> History | None:
+    runs = [grade_earlier_run(store, suite, run, baseline.dataset_version) for run in earlier.history]
+    if left_out := runs.count(None):
+        log.info("%d earlier runs are left out of the history: the judge has not seen their answers.", left_out)
+    if not any(runs):
+        return None
+    accepted = {baseline.run.run_id, *earlier.promoted}
+    nights = [
+        Night(graded, earlier.comparison_ids.get(graded.run.run_id), graded.run.run_id in accepted)
+        for graded in sorted([baseline, *filter(None, runs)], key=lambda graded: graded.run.started_at)
+    ]
+    return History(nights, earlier.repeats)
+
+
+def _acceptance(candidate: GradedRun, baseline: RunPlan | None, reason: str | None) -> Acceptance | None:
+    """A yes that came with a run covers the suite as it was then, and no later loss."""
+    run, request = candidate.run, candidate.run.request
+    now = (candidate.dataset_version, candidate.grader_version.partition(".")[0], baseline and baseline.run_id)
+    if not reason and now == (run.dataset_version, run.grader_version, request.baseline_run_id):
+        return Acceptance(reason=request.accept_changes, by=request.asked_by) if request.accept_changes else None
+    return Acceptance(reason=reason, by=current_user()) if reason else None

@@ -1,5 +1,6 @@
 """Grading with judges: list what they are to be asked, ask them, grade."""
 
+from ..schemas.checks import judge_checks
 from ..schemas.plans import GradedRun, RunPlan
 from ..schemas.suite import Suite
 from ..store.store import Store
@@ -13,7 +14,7 @@ def grade_runs(
 ) -> tuple[GradedRun, GradedRun | None]:
     """Grade a run and its baseline under one grader version."""
     runs = [run for run in (candidate, baseline) if run]
-    has_judges = any(check.type == "judge" for check in suite.checks)
+    has_judges = bool(judge_checks(suite.checks))
     judged = [
         ask_judges(store, suite, list_judge_inputs(store, suite, run, dataset_version)) if has_judges else {}
         for run in runs
@@ -23,3 +24,13 @@ def grade_runs(
         for run, judges in zip(runs, judged, strict=True)
     ]
     return graded[0], graded[1] if baseline else None
+
+
+def grade_earlier_run(store: Store, suite: Suite, run: RunPlan, dataset_version: str) -> GradedRun | None:
+    """As `grade_runs`, with no call. None if a judge that decides has not seen all of the run's answers."""
+    judges = {}
+    if judge_checks(suite.checks):
+        judges = ask_judges(store, suite, list_judge_inputs(store, suite, run, dataset_version), may_ask=False)
+    if any(judge.decides and judge.failed_calls for judge in judges.values()):
+        return None
+    return grade_run(store, suite, run, dataset_version, judges, revision_of([judges]))

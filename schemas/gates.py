@@ -13,6 +13,13 @@ class RegressionsGate(Settings):
     """Fresh trials a side for each suspect. With 0, every case that passed and now fails is a regression."""
     max_calls: int = Field(default=2000, ge=0)
     """The budget for those trials, both sides together."""
+    history: int = Field(default=30, ge=0, le=365)
+    """With `confirm` and a stored baseline: how many earlier passing runs of its system count as its trials."""
+
+
+class WorsenedGate(Settings):
+    max: int = Field(default=0, ge=0)
+    """How many cases that failed before may fail more."""
 
 
 class QualityGate(Settings):
@@ -53,6 +60,7 @@ class RateGate(CeilingGate):
 
 class Gates(Settings):
     regressions: RegressionsGate | None = RegressionsGate()
+    worsened: WorsenedGate | None = None
     pass_rate: PassRateGate | None = None
     checks: dict[Text, QualityGate] = Field(default_factory=dict)
     """Limits on a check's mean score, by the check's name."""
@@ -64,6 +72,8 @@ class Gates(Settings):
     latency_p50_ms: CeilingGate | None = None
     latency_p95_ms: CeilingGate | None = None
     latency_p99_ms: CeilingGate | None = None
+    first_token_p50_ms: CeilingGate | None = None
+    first_token_p95_ms: CeilingGate | None = None
     cost_per_completed_task: CeilingGate | None = None
 
     @field_validator("regressions", mode="before", json_schema_input_type=RegressionsGate | bool | None)

@@ -36,6 +36,7 @@ class Request(BaseModel):
     """Whether the promoted baseline was asked for, and there was none."""
     accept_changes: str | None = None
     """Why the suite may have lost something critical since the baseline ran."""
+    asked_by: str = "unknown"
     out: str | None = None
     reveal: bool = False
     notes: list[str] = []
@@ -55,6 +56,9 @@ class RunPlan(BaseModel):
     settings: dict[str, Any]
     """The system as the suite file writes it, without secrets."""
     settings_hash: str
+    prompt_hash: str | None = None
+    target_hash: str | None = None
+    """The same for two systems that are called alike, whatever versions they claim."""
     selection: Selection
     partial: bool
     cases: int
@@ -70,6 +74,9 @@ class RunPlan(BaseModel):
     def tables(self) -> RunTables:
         return EXTRA_TABLES if self.selection.round_id else MAIN_TABLES
 
+    def was_run_beside(self, baseline: "RunPlan") -> bool:
+        return self.request.baseline_is_fresh and self.request.baseline_run_id == baseline.run_id
+
 
 class GradedRun(BaseModel):
     run: RunPlan
@@ -84,19 +91,3 @@ class GradedRun(BaseModel):
     @property
     def silent_checks(self) -> list[str]:
         return [name for name, judge in self.judges.items() if not judge.decides]
-
-
-class Round(BaseModel):
-    """A round of confirmation: the suspects of one pair of runs, asked again."""
-
-    round_id: str
-    suspects: int
-    """How many are asked, within the budget."""
-    asks_baseline: bool
-    candidate: GradedRun | None = None
-    baseline: GradedRun | None = None
-    obstacle: str | None = None
-    """Why the suspects could not be asked."""
-
-    def run_id(self, side: str) -> str:
-        return f"{self.round_id}-{side}"

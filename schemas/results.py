@@ -125,6 +125,8 @@ class RunSummary(Result):
     dataset_version: str
     grader_version: str
     versions: dict[str, str]
+    prompt_hash: str | None = None
+    """A hash of the prompt's text, whatever its version is called."""
     settings: dict[str, Any]
     reply_models: list[str]
     partial: bool
@@ -147,6 +149,9 @@ class RunSummary(Result):
     latency_ms: Latency
     ok_latency_ms: Latency = Latency()
     """Over the calls that ended ok."""
+    first_token_ms: Latency = Latency()
+    """A call that failed before any text counts with its whole latency. Null unless every answer was streamed."""
+    ok_first_token_ms: Latency = Latency()
     cost: Cost
     abstentions: Abstentions | None
     judges: dict[str, JudgeSummary] = {}
@@ -178,6 +183,8 @@ class ListedCase(Result):
     trials: Trials | None = None
     confirmation: dict[str, Trials] | None = None
     """The trials that the decision on a suspect rests on, by side."""
+    history: Trials | None = None
+    """In how many of the runs that count as the baseline's trials it passed."""
 
 
 class CaseList(Result):
@@ -202,6 +209,66 @@ class ConfirmationSummary(Result):
     baseline: Literal["fresh", "stored"]
     broad_drop: bool
     """Whether the cases dropped when taken together, beyond those that did so on their own."""
+    history: list[str] = []
+    """The runs that counted as the baseline's trials, oldest first, itself included. Empty if it stood alone."""
+
+
+class Drop(Result):
+    """A fall beyond chance in the run's first asks, which excusing cases would have hidden."""
+
+    check: str | None
+    """Null for passes, and `call` for failed calls."""
+    against: Literal["baseline", "history", "slide"]
+    worse: int
+    better: int | None
+    certain: bool = True
+    """False where it shows only if the undecided results are failures."""
+
+
+class Lost(Result):
+    count: int = 0
+    critical: int = 0
+    names: list[str] = []
+    """The critical ones first. Like a list of cases, it stops at 1,000 and leaves out held-out ones."""
+
+
+class Acceptance(Result):
+    reason: str
+    by: str
+
+
+class SuiteChanges(Result):
+    """What the suite has lost since the baseline ran."""
+
+    cases_removed: Lost = Lost()
+    cases_moved: Lost = Lost()
+    cases_reworded: Lost = Lost()
+    cases_relabelled: Lost = Lost()
+    checks_removed: Lost = Lost()
+    checks_changed: Lost = Lost()
+    accepted: Acceptance | None = None
+
+    def losses(self) -> dict[str, Lost]:
+        return {kind: lost for kind, lost in self if isinstance(lost, Lost) and lost.count}
+
+
+class EarlierVerdict(Result):
+    run_id: str
+    comparison_id: str
+    verdict: Verdict
+
+
+class SinceBest(Result):
+    """The candidate beside the promoted run with the highest pass rate, on the cases that they share."""
+
+    run_id: str
+    promotions: int
+    cases: int
+    passed: int
+    passed_now: int
+    lost: int
+    removed: int
+    """That run's cases which the suite no longer has."""
 
 
 class HoldoutUse(Result):
@@ -218,6 +285,8 @@ class GateResult(Result):
     name: str
     verdict: Verdict
     reason: str
+    cause: Literal["no_baseline"] | None = None
+    """Set where the lack of a baseline is all that keeps the gate from passing."""
 
 
 class Comparison(Result):
@@ -233,7 +302,7 @@ class Comparison(Result):
     regressions: CaseList
     fixes: CaseList
     worsened: CaseList
-    """Failed before, and now fail a check that they passed."""
+    """Failed before, and now fail more: a further check, the same one by more, or more trials."""
     flaky: CaseList
     """Both passed and failed on the candidate, or were cleared when asked again."""
     unresolved: CaseList
@@ -244,16 +313,29 @@ class Comparison(Result):
     failures: CaseList
     """Every case that the candidate fails."""
     baseline_lacks: CaseList
+    not_applicable: CaseList = CaseList()
+    """A check passed them on the baseline, and no longer applies."""
     differences: Differences | None
     confirmation: ConfirmationSummary | None
+    drops: list[Drop] = []
+    suite_changes: SuiteChanges | None = None
+    earlier_verdicts: list[EarlierVerdict] = []
+    """Earlier runs of the same system, settings and versions that were blocked."""
+    since_best: SinceBest | None = None
     revealed: bool
     """Whether held-out cases may be shown."""
     holdout: HoldoutUse | None = None
+    warnings: list[str] = []
+    """Those of the notes that are shown beside the verdict."""
     notes: list[str]
     report: str | None = None
     """Where the HTML report is."""
     repeated: bool = Field(default=False, exclude=True)
     """Whether `release` reused the run of an earlier announcement."""
+
+    @property
+    def other_notes(self) -> list[str]:
+        return [note for note in self.notes if note not in self.warnings]
 
     @property
     def exit_code(self) -> int:

@@ -22,6 +22,7 @@ def stored_time(store: Store, comparison: Comparison) -> datetime | None:
 
 def mark_compared(store: Store, comparison: Comparison) -> None:
     candidate = comparison.candidate
+    accepted = comparison.suite_changes and comparison.suite_changes.accepted
     marker = {
         "created_at": comparison.created_at,
         "verdict": comparison.verdict,
@@ -34,6 +35,9 @@ def mark_compared(store: Store, comparison: Comparison) -> None:
         "regressions": comparison.regressions.count,
         "fixes": comparison.fixes.count,
         "report": report_key(comparison, "report.html"),
+        "partial": candidate.partial,
+        "accepted_reason": accepted and accepted.reason,
+        "accepted_by": accepted and accepted.by,
     }
     store.write_rows(COMPARISONS, [marker], suite=comparison.suite, comparison_id=comparison.comparison_id)
 

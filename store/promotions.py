@@ -5,12 +5,13 @@ from typing import Any
 
 from ..schemas.errors import InputError, StoreError
 from ..schemas.plans import RunPlan
-from ..schemas.tables.comparisons import COMPARISONS
+from ..schemas.results import Comparison
 from ..schemas.tables.releases import PROMOTIONS
+from .analysts import connect
+from .comparisons import read_comparison
 from .holdout import current_user
 from .runs import load_finished
 from .store import Store
-from .workspace import Workspace
 
 Promotion = dict[str, Any]
 
@@ -30,11 +31,13 @@ def promoted_run(store: Store, suite: str) -> str | None:
 def promote(store: Store, run_id: str, reason: str | None = None, force: bool = False) -> Promotion:
     """Make a run its suite's baseline. If it is already, nothing is written and that promotion is returned."""
     run = load_finished(store, run_id)
-    verdict, objection = _standing(store, run)
+    comparison, was_compared = latest_comparison(store, run)
+    verdict = comparison.verdict if comparison else None
     for _ in range(_TRIES):
         past = history(store, run.suite)
         if past and past[-1]["run_id"] == run_id:
             return past[-1]
+        objection = _objection(run, comparison, was_compared, is_first=not past)
         # Someone has accepted an earlier baseline before, whatever its verdict was.
         refused = objection is not None and run_id not in {row["run_id"] for row in past}
         if refused and not force:
@@ -72,24 +75,31 @@ def _append(store: Store, run: RunPlan, past: list[Promotion], **facts: Any) -> 
     return {"suite": run.suite, **row} if store.write_rows(PROMOTIONS, [row], f"{number:06}", suite=run.suite) else None
 
 
-def _standing(store: Store, run: RunPlan) -> tuple[str | None, str | None]:
-    """The run's latest verdict, and what speaks against promoting it."""
-    with Workspace(store) as space:
-        space.attach("comparisons", COMPARISONS, suite=run.suite)
+def latest_comparison(store: Store, run: RunPlan) -> tuple[Comparison | None, bool]:
+    """The newest with the run as its candidate, and whether the run has been on either side of any."""
+    with connect(store.location, ["comparisons"]) as db:
         # A run never regresses against itself, so that comparison shows nothing.
-        sides = space.rows(
+        sides = db.execute(
             """
-            SELECT verdict, candidate_run_id = $id AS is_candidate FROM comparisons
-            WHERE $id IN (candidate_run_id, baseline_run_id) AND candidate_run_id IS DISTINCT FROM baseline_run_id
+            SELECT suite, comparison_id, candidate_run_id = $id FROM comparisons
+            WHERE suite = $suite AND $id IN (candidate_run_id, baseline_run_id)
+              AND candidate_run_id IS DISTINCT FROM baseline_run_id
             ORDER BY created_at DESC
             """,
-            id=run.run_id,
-        )
-    verdict = next((side["verdict"] for side in sides if side["is_candidate"]), None)
+            {"id": run.run_id, "suite": run.suite},
+        ).fetchall()
+    own = (read_comparison(store, suite, id) for suite, id, is_candidate in sides if is_candidate)
+    return next(own, None), bool(sides)
+
+
+def _objection(run: RunPlan, comparison: Comparison | None, was_compared: bool, is_first: bool) -> str | None:
     if run.partial:
-        return verdict, "is partial: --split or --limit left out cases, which could then never regress"
-    if verdict in ("fail", "inconclusive"):
-        return verdict, "failed its latest comparison" if verdict == "fail" else "was inconclusive when last compared"
-    if not sides:
-        return None, f"has never been compared; `passline resume {run.run_id}` gives it a verdict"
-    return verdict, None
+        return "is partial: --split or --limit left out cases, which could then never regress"
+    if not was_compared:
+        return f"has never been compared; `passline resume {run.run_id}` gives it a verdict"
+    if not comparison or comparison.verdict == "pass":
+        return None
+    # A suite's first baseline cannot have been compared with one.
+    if is_first and all(gate.verdict == "pass" or gate.cause == "no_baseline" for gate in comparison.gates):
+        return None
+    return "failed its latest comparison" if comparison.verdict == "fail" else "was inconclusive when last compared"

@@ -23,6 +23,7 @@ def promote(
     Example: passline promote 20261201-020000-3f9a1c --reason "shipped as 1.5"
     """
     from ...store import promotions
+    from ...store.runs import load_finished
     from ...store.store import Store
 
     if run_id and not back:
@@ -31,14 +32,20 @@ def promote(
         promotion = promotions.go_back(Store(store), back, reason)
     else:
         raise click.UsageError("Give either a RUN_ID or --back SUITE_NAME.")
+    opened = Store(store)
+    comparison, _ = promotions.latest_comparison(opened, load_finished(opened, promotion["run_id"]))
+    warnings = comparison.warnings if comparison else []
     if as_json:
-        print_json(promotion)
+        earlier = [each.model_dump() for each in comparison.earlier_verdicts] if comparison else []
+        print_json(promotion | {"earlier_verdicts": earlier, "warnings": warnings})
         return
     before = f", in place of {promotion['previous_run_id']}" if promotion["previous_run_id"] else ""
     click.echo(f"The baseline of {one_line(promotion['suite'])} is {promotion['run_id']}{before}.")
     if promotion["verdict"] != "pass":
         verdict = f"Its verdict was {promotion['verdict']}" if promotion["verdict"] else "It has no verdict of its own"
         click.echo(f"{verdict}. A case that it fails can never count as a regression.")
+    for warning in warnings:
+        click.echo(f"Warning: {one_line(warning)}")
 
 
 @click.command()

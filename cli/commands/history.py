@@ -49,6 +49,9 @@ def runs(suite: str | None, limit: int | None, only_unfinished: bool, store: str
         ]
         columns = [name for name in columns if any(run[name] is not None for run in finished)]
         shown = finished[: limit or 20]
+        for run in shown:
+            if run["partial"] and run["verdict"]:
+                run["verdict"] += " (partial)"
         print_table(columns, ([run[name] for name in columns] for run in shown))
         if len(shown) < len(finished):
             click.echo(f"and {len(finished) - len(shown):,} more; see --limit")

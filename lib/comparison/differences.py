@@ -3,10 +3,9 @@
 from typing import Literal
 
 from ...schemas.results import Difference, Differences
-from ...schemas.suite import Suite
-from ...store.workspace import Workspace, sql_text
+from ...store.workspace import sql_text
 from ..statistics.intervals import PairedSums
-from .tables import sql
+from .tables import Pair, sql
 
 Reading = Literal["observed", "worst", "best"]
 
@@ -21,43 +20,43 @@ _PASS_RATE = """
                (baseline_outcome <> 'pass' AND NOT baseline_is_known_to_fail)::DOUBLE,
                1 - baseline_known_trials / baseline_trials
            ) AS before_unknown
-    FROM compared
+    FROM {pair.compared}
 """
 _CHECK_MEAN = """
     WITH now AS (
         SELECT case_id, avg(coalesce(score, 0)) AS now, avg((score IS NULL)::DOUBLE) AS now_unknown
-        FROM candidate_grades WHERE check_name = {check} AND outcome <> 'not_applicable' GROUP BY case_id
+        FROM {pair.candidate.grades} WHERE check_name = {check} AND outcome <> 'not_applicable' GROUP BY case_id
     ),
     before AS (
         SELECT case_id, avg(coalesce(score, 0)) AS before, avg((score IS NULL)::DOUBLE) AS ungraded,
                bool_and(outcome = 'not_applicable') AS does_not_apply
-        FROM baseline_grades WHERE check_name = {check} GROUP BY case_id
+        FROM {pair.baseline.grades} WHERE check_name = {check} GROUP BY case_id
     )
     SELECT cluster, category, now, now_unknown, before, ungraded + failed_calls / trials AS before_unknown
-    FROM labels JOIN now USING (case_id) LEFT JOIN before USING (case_id) LEFT JOIN baseline_cases USING (case_id)
+    FROM {pair.labels} JOIN now USING (case_id) LEFT JOIN before USING (case_id) LEFT JOIN {pair.baseline.cases} USING (case_id)
     WHERE does_not_apply IS NOT true
 """
 
 
 def paired_sums(
-    space: Workspace,
+    pair: Pair,
     check: str | None,
     reading: Reading = "observed",
     by_category: bool = False,
     by_trial: bool = False,
 ) -> dict[str | None, PairedSums]:
     """By category, with the whole under None. `check` is None for the pass rate, of cases or `by_trial`."""
-    measured = _PASS_RATE.format(by_trial=by_trial) if check is None else _CHECK_MEAN.format(check=sql_text(check))
-    space.run(f"CREATE OR REPLACE TEMP VIEW measured AS {measured}")
-    rows = space.rows(sql("differences"), reading=reading, by_category=by_category)
+    query = _PASS_RATE if check is None else _CHECK_MEAN
+    measured = query.format(pair=pair, by_trial=by_trial, check=sql_text(check or ""))
+    rows = pair.space.rows(sql("differences").replace("{measured}", measured), reading=reading, by_category=by_category)
     return {row.pop("category"): PairedSums(**row) for row in rows}
 
 
-def observed_differences(space: Workspace, suite: Suite) -> Differences:
+def observed_differences(pair: Pair) -> Differences:
     def difference(check: str | None) -> Difference:
-        sums = paired_sums(space, check).get(None)
+        sums = paired_sums(pair, check).get(None)
         return sums.difference() if sums else Difference()
 
     return Differences(
-        pass_rate=difference(None), checks={check.name: difference(check.name) for check in suite.checks}
+        pass_rate=difference(None), checks={check.name: difference(check.name) for check in pair.suite.checks}
     )

@@ -1,36 +1,36 @@
 """What a reader should know about a comparison, besides its gates."""
 
 from ...schemas.checks import MODELS
-from ...schemas.plans import GradedRun
-from ...schemas.results import Comparison
-from ...schemas.suite import Suite
-from ...store.workspace import Workspace
+from ...schemas.results import Acceptance, Comparison
 from ..display.wording import count, some
 from ..statistics.confirmation import can_be_significant
+from .grading_notes import grading_notes
 from .listing import first_ids
+from .tables import Pair
 
 
-def notes_on(
-    space: Workspace, suite: Suite, comparison: Comparison, candidate: GradedRun, baseline: GradedRun | None
-) -> list[str]:
+def notes_on(pair: Pair, comparison: Comparison, accepted: Acceptance | None) -> list[str]:
+    candidate, baseline = pair.candidate.graded, pair.baseline and pair.baseline.graded
     now, runs = comparison.candidate, [graded.run for graded in (candidate, baseline) if graded]
     notes = [*candidate.run.request.notes, *(note for run in runs for note in run.notes)]
-    if now.partial:
-        notes.append(f"This is a partial run: --split or --limit left it {count(now.cases, 'case')}.")
+    notes += grading_notes(pair.space.store, candidate)
+    if accepted and not comparison.suite_changes:
+        notes.append("--accept-changes had nothing to accept: the suite has lost nothing since a baseline ran.")
     if any(run.dataset_version != candidate.dataset_version for run in runs):
         notes.append("The dataset has changed since a run was made. All outputs were graded on the current labels.")
     if lacks := comparison.baseline_lacks.count:
         ids = [case.id for case in comparison.baseline_lacks.cases]
         notes.append(f"The baseline lacks {count(lacks, 'case')}" + (f": {some(ids, lacks)}." if ids else "."))
-    if left_out := space.value("SELECT count(*) FROM baseline_cases ANTI JOIN labels USING (case_id)"):
+    unasked = pair.baseline and f"SELECT count(*) FROM {pair.baseline.cases} ANTI JOIN {pair.labels} USING (case_id)"
+    if unasked and (left_out := pair.space.value(unasked)):
         notes.append(f"The baseline's figures leave out {count(left_out, 'case')} that the candidate was not asked.")
     if idle := [name for name, check in now.checks.items() if not check.total]:
         notes.append(f"No case has the labels for these checks: {', '.join(idle)}.")
     if 0 < now.unchecked < now.cases:
-        unchecked = "FROM candidate_cases JOIN labels USING (case_id) WHERE outcome = 'pass' AND NOT is_checked"
-        which = first_ids(space, unchecked, now.unchecked, comparison.revealed)
+        unchecked = f"FROM {pair.compared} WHERE outcome = 'pass' AND NOT is_checked"
+        which = first_ids(pair, unchecked, now.unchecked)
         notes.append(f"{count(now.unchecked, 'case')} passed only because no check could decide them{which}.")
-    if unread := _unread_labels(space, suite):
+    if unread := _unread_labels(pair):
         notes.append(f"No check reads these labels, which the cases have: {', '.join(unread)}.")
     for name, judge in now.judges.items():
         if judge.advisory:
@@ -54,7 +54,13 @@ def notes_on(
         notes.append(
             "If this system's answers vary, set gates.regressions.confirm: 10 to tell broken cases from flaky ones."
         )
-    if baseline and confirmation and confirmation.baseline == "stored" and confirmation.asked:
+    if (
+        baseline
+        and confirmation
+        and confirmation.baseline == "stored"
+        and confirmation.asked
+        and not confirmation.history
+    ):
         thin = not can_be_significant(baseline.run.trials, confirmation.trials, confirmation.asked)
         if thin:
             notes.append(
@@ -65,10 +71,12 @@ def notes_on(
     return list(dict.fromkeys(notes))
 
 
-def _unread_labels(space: Workspace, suite: Suite) -> list[str]:
+def _unread_labels(pair: Pair) -> list[str]:
     enforced = dict.fromkeys(label for model in MODELS.values() for label in model.enforces)
-    unread = [label for label in enforced if not any(check.reads_label(label) for check in suite.checks)]
+    unread = [label for label in enforced if not any(check.reads_label(label) for check in pair.suite.checks)]
     if not unread:
         return []
-    (present,) = space.run(f"SELECT {', '.join(f'bool_or(len({label}) > 0)' for label in unread)} FROM cases")
+    (present,) = pair.space.run(
+        f"SELECT {', '.join(f'bool_or(len({label}) > 0)' for label in unread)} FROM {pair.dataset}"
+    )
     return [label for label, is_present in zip(unread, present, strict=True) if is_present]

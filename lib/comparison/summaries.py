@@ -1,30 +1,25 @@
-"""One run's figures, on the cases in `labels`."""
+"""One run's figures, on the cases that the candidate was asked."""
 
 from typing import Any
 
-from ...schemas.plans import GradedRun
 from ...schemas.results import Abstentions, CategorySummary, CheckSummary, Cost, Estimate, Latency, Rate, RunSummary
-from ...schemas.suite import Suite
 from ...store.workspace import Workspace
 from ..statistics.intervals import effective_size, rate, wilson
 from ..systems.replies import ANSWERED
-from .tables import check_names
+from .tables import Scope, Side
 
 MAX_CATEGORIES = 200
 
 
-def summarize(space: Workspace, suite: Suite, side: str, graded: GradedRun) -> RunSummary:
-    run = graded.run
-    cases = {row["category"]: row for row in _case_counts(space, side)}
+def summarize(scope: Scope, side: Side) -> RunSummary:
+    space, graded, run = scope.space, side.graded, side.graded.run
+    cases = {row["category"]: row for row in _case_counts(scope, side)}
     whole = cases.pop(None)
-    checks = _check_summaries(space, suite, side, run.trials)
+    checks = _check_summaries(scope, side)
     largest = sorted(cases, key=lambda category: (-cases[category]["cases"], category))[:MAX_CATEGORIES]
-    space.run(f"""
-        CREATE OR REPLACE TEMP VIEW calls AS
-        SELECT * EXCLUDE (output) FROM {side}_outputs SEMI JOIN {side}_cases USING (case_id) JOIN labels USING (case_id)
-    """)
-    statuses = dict(space.run("SELECT status, count(*) FROM calls GROUP BY ALL ORDER BY 2 DESC, 1"))
-    calls = _call_figures(space)
+    made = f"(FROM {side.outputs} SEMI JOIN {side.cases} USING (case_id) JOIN {scope.labels} USING (case_id))"
+    statuses = dict(space.run(f"SELECT status, count(*) FROM {made} GROUP BY ALL ORDER BY 2 DESC, 1"))
+    calls = _call_figures(space, made)
 
     def share_of_calls(count: int) -> Rate:
         return rate(count, calls["calls"], (calls["weight"] or 0) * run.trials)
@@ -35,6 +30,7 @@ def summarize(space: Workspace, suite: Suite, side: str, graded: GradedRun) -> R
         dataset_version=graded.dataset_version,
         grader_version=graded.grader_version,
         versions=run.versions.model_dump(exclude_none=True),
+        prompt_hash=run.prompt_hash,
         settings=run.settings,
         reply_models=sorted(calls["models"] or [])[:10],
         partial=run.partial,
@@ -49,23 +45,25 @@ def summarize(space: Workspace, suite: Suite, side: str, graded: GradedRun) -> R
         error_rate=share_of_calls(calls["calls"] - statuses.get("ok", 0)),
         timeout_rate=share_of_calls(statuses.get("timeout", 0)),
         retry_rate=share_of_calls(calls["retried"]),
-        retries=_retries(space),
+        retries=_retries(space, made) if calls["retried"] else {},
         latency_ms=_latency(calls["latencies"]),
         ok_latency_ms=_latency(calls["latencies"] and calls["ok_latencies"]),
+        first_token_ms=_latency(calls["first_tokens"]),
+        ok_first_token_ms=_latency(calls["first_tokens"] and calls["ok_first_tokens"]),
         cost=_cost(calls, whole["passed"] * run.trials),
-        abstentions=_abstentions(space, suite, side, run.trials),
+        abstentions=_abstentions(scope, side),
         judges=graded.judges,
     )
 
 
-def _case_counts(space: Workspace, side: str) -> list[dict[str, Any]]:
-    return space.rows(f"""
+def _case_counts(scope: Scope, side: Side) -> list[dict[str, Any]]:
+    return scope.space.rows(f"""
         SELECT category, count(*) AS cases, sum(cluster_size)::DOUBLE AS weight,
                count(*) FILTER (outcome = 'pass') AS passed,
                count(*) FILTER (outcome = 'fail') AS failed,
                count(*) FILTER (outcome = 'undecided') AS undecided,
                count(*) FILTER (outcome = 'pass' AND NOT is_checked) AS unchecked
-        FROM {side}_cases JOIN labels USING (case_id) GROUP BY ROLLUP (category)
+        FROM {side.cases} JOIN {scope.labels} USING (case_id) GROUP BY ROLLUP (category)
     """)
 
 
@@ -73,10 +71,9 @@ def _pass_rate(counts: dict[str, Any]) -> Rate:
     return rate(counts["passed"], counts["cases"], counts["weight"])
 
 
-def _check_summaries(
-    space: Workspace, suite: Suite, side: str, trials: int
-) -> dict[str | None, dict[str, CheckSummary]]:
-    rows = space.rows(f"""
+def _check_summaries(scope: Scope, side: Side) -> dict[str | None, dict[str, CheckSummary]]:
+    trials = side.graded.run.trials
+    rows = scope.space.rows(f"""
         SELECT category, check_name,
                count(*) FILTER (outcome <> 'not_applicable') AS total,
                count(*) FILTER (outcome = 'pass') AS passed,
@@ -88,9 +85,9 @@ def _check_summaries(
                round(coalesce(fsum(score), 0), 9) AS score,
                bool_and(coalesce(score, 0) BETWEEN 0 AND 1) AS is_a_share,
                sum(cluster_size) FILTER (outcome <> 'not_applicable')::DOUBLE AS weight
-        FROM {side}_grades JOIN labels USING (case_id) GROUP BY check_name, ROLLUP (category)
+        FROM {side.grades} JOIN {scope.labels} USING (case_id) GROUP BY check_name, ROLLUP (category)
     """)
-    order = check_names(suite)
+    order = scope.check_names
     summaries: dict[str | None, dict[str, CheckSummary]] = {}
     for row in sorted(rows, key=lambda row: order.index(row["check_name"])):
         mean = Estimate(value=row["score"] / row["total"] if row["total"] else None)
@@ -101,19 +98,22 @@ def _check_summaries(
     return summaries
 
 
-def _call_figures(space: Workspace) -> dict[str, Any]:
+def _call_figures(space: Workspace, calls: str) -> dict[str, Any]:
     # A total that leaves out answers of unknown cost or time would flatter the run, so it is unknown as a whole.
     return space.rows(
-        """
+        f"""
         SELECT count(*) AS calls, sum(cluster_size)::DOUBLE AS weight, count(*) FILTER (attempts > 1) AS retried,
                list(DISTINCT reply_model) FILTER (reply_model IS NOT NULL) AS models,
                CASE WHEN bool_and(latency_ms IS NOT NULL OR NOT answered) THEN quantile_disc(latency_ms, [0.5, 0.95, 0.99, 1]) END
                    AS latencies,
                quantile_disc(latency_ms, [0.5, 0.95, 0.99, 1]) FILTER (status = 'ok') AS ok_latencies,
+               CASE WHEN bool_and(first_token_ms IS NOT NULL OR status <> 'ok') AND count(first_token_ms) > 0
+                   THEN quantile_disc(coalesce(first_token_ms, latency_ms), [0.5, 0.95, 0.99, 1]) END AS first_tokens,
+               quantile_disc(first_token_ms, [0.5, 0.95, 0.99, 1]) FILTER (status = 'ok') AS ok_first_tokens,
                CASE WHEN bool_and(cost IS NOT NULL OR NOT answered) THEN round(fsum(cost), 10) END AS total,
                CASE WHEN bool_and(input_tokens IS NOT NULL OR NOT answered) THEN sum(input_tokens)::BIGINT END AS input_tokens,
                CASE WHEN bool_and(output_tokens IS NOT NULL OR NOT answered) THEN sum(output_tokens)::BIGINT END AS output_tokens
-        FROM (SELECT *, list_contains($answered, status) AS answered FROM calls)
+        FROM (SELECT *, list_contains($answered, status) AS answered FROM {calls})
         """,
         answered=list(ANSWERED),
     )[0]
@@ -131,16 +131,17 @@ def _cost(calls: dict[str, Any], completed_tasks: int) -> Cost:
     )
 
 
-def _retries(space: Workspace) -> dict[str, int]:
+def _retries(space: Workspace, calls: str) -> dict[str, int]:
     return dict(
-        space.run("""
-            SELECT attempt.status, count(*) FROM (SELECT unnest(attempt_log[:-2]) AS attempt FROM calls WHERE attempts > 1)
+        space.run(f"""
+            SELECT attempt.status, count(*) FROM (SELECT unnest(attempt_log[:-2]) AS attempt FROM {calls} WHERE attempts > 1)
             GROUP BY ALL ORDER BY 2 DESC, 1
         """)
     )
 
 
-def _abstentions(space: Workspace, suite: Suite, side: str, trials: int) -> Abstentions | None:
+def _abstentions(scope: Scope, side: Side) -> Abstentions | None:
+    space, suite, trials = scope.space, scope.suite, side.graded.run.trials
     if not suite.abstention_check:
         return None
 
@@ -148,7 +149,7 @@ def _abstentions(space: Workspace, suite: Suite, side: str, trials: int) -> Abst
         count, total, weight = space.rows(
             f"""
             SELECT count(*) FILTER (outcome = $outcome), count(*), coalesce(sum(cluster_size), 0)::DOUBLE
-            FROM {side}_grades JOIN labels USING (case_id) WHERE check_name = $check AND behavior = $behavior
+            FROM {side.grades} JOIN {scope.labels} USING (case_id) WHERE check_name = $check AND behavior = $behavior
             """,
             check=suite.abstention_check,
             behavior=behavior,

@@ -24,7 +24,7 @@ def ceiling_gate(name: str, gate: CeilingGate, candidate: RunSummary, baseline: 
     if gate.max_ratio is None and gate.max_increase is None:
         return gate_from(name, findings)
     if baseline is None:
-        return gate_from(name, [*findings, ("inconclusive", "a limit against the baseline needs a baseline")])
+        return gate_from(name, findings, needs_baseline="a limit against the baseline needs a baseline")
     before, shown_before = _figure(name, baseline)
     if before is None:
         return gate_from(
@@ -59,7 +59,8 @@ def _holds_without_failed_calls(name: str, gate: CeilingGate, candidate: RunSumm
 
     def figure(run: RunSummary) -> float | None:
         if name.endswith("_ms"):
-            return getattr(run.ok_latency_ms, name.split("_")[1])
+            kind, percentile, _ = name.rsplit("_", 2)
+            return getattr(getattr(run, f"ok_{kind}_ms"), percentile)
         if name == "cost_per_completed_task" and run.cost.total is not None:
             return run.cost.total / (min(run.cases, run.passed + run.error_rate.count) * run.trials)
         return None
@@ -84,6 +85,8 @@ def _figure(name: str, run: RunSummary) -> tuple[float | None, str]:
         "latency_p50_ms": run.latency_ms.p50,
         "latency_p95_ms": run.latency_ms.p95,
         "latency_p99_ms": run.latency_ms.p99,
+        "first_token_p50_ms": run.first_token_ms.p50,
+        "first_token_p95_ms": run.first_token_ms.p95,
         "cost_per_completed_task": run.cost.per_completed_task,
     }[name]
     if isinstance(figure, Rate):
@@ -98,6 +101,8 @@ def _why_unknown(name: str, run: RunSummary) -> str:
             if run.cost.total is not None
             else "an answer has no cost; it needs a 'price' and token counts, or 'usage.cost'"
         )
+    if name.startswith("first_token"):
+        return "an answer was not streamed; see the system's `stream`"
     if name.endswith("_ms"):
         return "an answer has no latency_ms"
     if "abstention" in name:

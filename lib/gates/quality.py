@@ -2,8 +2,8 @@
 
 from ...schemas.gates import QualityGate
 from ...schemas.results import GateResult, RunSummary
-from ...store.workspace import Workspace
 from ..comparison.differences import paired_sums
+from ..comparison.tables import Pair
 from ..display.wording import count, fraction, percent, points
 from ..statistics.intervals import PairedSums
 from ..statistics.margins import cases_to_settle, drop_verdict
@@ -18,33 +18,33 @@ def every_case_gate(candidate: RunSummary) -> GateResult:
     return GateResult(name="pass_rate", verdict="fail" if candidate.failed else "inconclusive", reason=reason)
 
 
-def quality_gate(space: Workspace, check: str | None, gate: QualityGate, has_baseline: bool) -> GateResult:
+def quality_gate(pair: Pair, check: str | None, gate: QualityGate) -> GateResult:
     """`check` is None for the pass rate."""
-    findings: list[Finding] = []
-    if gate.min is not None:
-        findings += _floors(space, check, gate.min, bool(gate.by))
+    name = f"checks.{check}" if check else "pass_rate"
+    findings = [] if gate.min is None else _floors(pair, check, gate.min, bool(gate.by))
     if gate.max_drop is not None:
-        no_baseline: list[Finding] = [("inconclusive", "max_drop needs a baseline")]
-        findings += _drops(space, check, gate.max_drop, bool(gate.by)) if has_baseline else no_baseline
+        if not pair.baseline:
+            return gate_from(name, findings, needs_baseline="max_drop needs a baseline")
+        findings += _drops(pair, check, gate.max_drop, bool(gate.by))
         # A case that fails one trial of ten counts like one that fails them all, so the trials are held to it too.
-        if check is None and space.value("SELECT bool_or(trials > 1 AND trials = baseline_trials) FROM compared"):
-            for verdict, reason in _drops(space, None, gate.max_drop, bool(gate.by), by_trial=True):
+        if check is None and pair.count("trials > 1 AND trials = baseline_trials"):
+            for verdict, reason in _drops(pair, None, gate.max_drop, bool(gate.by), by_trial=True):
                 findings.append((verdict, f"by trial, {reason}"))
-    return gate_from(f"checks.{check}" if check else "pass_rate", findings)
+    return gate_from(name, findings)
 
 
 def _within(category: str | None) -> str:
     return "" if category is None else f"in {category}, "
 
 
-def _floors(space: Workspace, check: str | None, minimum: float, by_category: bool) -> list[Finding]:
-    scores = "SELECT category, CASE outcome WHEN 'pass' THEN 1 WHEN 'fail' THEN 0 END AS score FROM compared"
+def _floors(pair: Pair, check: str | None, minimum: float, by_category: bool) -> list[Finding]:
+    scores = f"SELECT category, CASE outcome WHEN 'pass' THEN 1 WHEN 'fail' THEN 0 END AS score FROM {pair.compared}"
     if check:
-        scores = """
-            SELECT category, score FROM candidate_grades JOIN labels USING (case_id)
+        scores = f"""
+            SELECT category, score FROM {pair.candidate.grades} JOIN {pair.labels} USING (case_id)
             WHERE check_name = $check AND outcome <> 'not_applicable'
         """
-    slices = space.run(
+    slices = pair.space.run(
         f"""
         SELECT category, coalesce(fsum(score), 0), count(*) - count(score), count(*) FROM ({scores})
         GROUP BY ROLLUP (category) HAVING category IS NULL OR $by_category ORDER BY category NULLS FIRST
@@ -67,11 +67,9 @@ def _floors(space: Workspace, check: str | None, minimum: float, by_category: bo
     return findings
 
 
-def _drops(
-    space: Workspace, check: str | None, margin: float, by_category: bool, by_trial: bool = False
-) -> list[Finding]:
+def _drops(pair: Pair, check: str | None, margin: float, by_category: bool, by_trial: bool = False) -> list[Finding]:
     observed, worst, best = (
-        paired_sums(space, check, reading, by_category, by_trial) for reading in ("observed", "worst", "best")
+        paired_sums(pair, check, reading, by_category, by_trial) for reading in ("observed", "worst", "best")
     )
     if None not in observed:
         return [("inconclusive", "the two runs share no case that this applies to")]

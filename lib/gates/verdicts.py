@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from ...schemas.results import Comparison, GateResult
 from ...schemas.values import Verdict
+from ..display.wording import count
 
 Finding = tuple[Verdict, str]
 
@@ -18,8 +19,10 @@ def worst(verdicts: Iterable[Verdict]) -> Verdict:
     return min(verdicts, key=_WORST_FIRST.index)
 
 
-def gate_from(name: str, findings: list[Finding]) -> GateResult:
-    """The worst finding decides, and those as bad as it give the reason."""
+def gate_from(name: str, findings: list[Finding], needs_baseline: str | None = None) -> GateResult:
+    """The worst finding decides, and those as bad as it give the reason. `needs_baseline` is one more doubt."""
+    if needs_baseline and all(verdict == "pass" for verdict, _ in findings):
+        return GateResult(name=name, verdict="inconclusive", reason=needs_baseline, cause="no_baseline")
     verdict = worst(verdict for verdict, _ in findings)
     reasons = list(dict.fromkeys(reason for found, reason in findings if found == verdict))
     more = [f"and {len(reasons) - _MAX_REASONS:,} more"] if len(reasons) > _MAX_REASONS else []
@@ -33,7 +36,8 @@ def worst_first(gates: Iterable[GateResult]) -> list[GateResult]:
 def subject_of(comparison: Comparison) -> str:
     """What was compared with what."""
     now, before = comparison.candidate, comparison.baseline
+    partial = f" (partial: {count(now.cases, 'case')})" if now.partial else ""
     if not before:
-        return f"{comparison.suite}: {now.system}, with no baseline"
+        return f"{comparison.suite}: {now.system}, with no baseline{partial}"
     against = f"its run {before.run_id}" if before.system == now.system else before.system
-    return f"{comparison.suite}: {now.system} against {against}"
+    return f"{comparison.suite}: {now.system} against {against}{partial}"

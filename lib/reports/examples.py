@@ -54,17 +54,15 @@ _SOME_OF = f"""
 # Of several trials, the one that shows the change: the baseline's pass beside the candidate's failure, or for a fix the reverse.
 _OUTPUTS = f"""
     WITH chosen AS (
-        SELECT DISTINCT ON (case_id) case_id, trial, fails, undecided
+        SELECT DISTINCT ON (case_id) case_id, trial, result
         FROM (
-            SELECT case_id, trial, is_fix, bool_or(outcome = 'fail') AS fails,
-                   bool_or(outcome IN ('uncertain', 'error')) AS undecided
-            FROM grades JOIN shown USING (case_id)
-            WHERE run_id = $run AND NOT list_contains($silent::VARCHAR[], check_name) GROUP BY ALL
+            SELECT case_id, trial, is_fix, {{outcome}} AS result
+            FROM grades JOIN shown USING (case_id) WHERE run_id = $run GROUP BY case_id, trial, is_fix
         )
-        ORDER BY (2 * fails::INTEGER + undecided::INTEGER) * if($side = 'candidate' OR is_fix, -1, 1), trial
+        ORDER BY list_position(['pass', 'undecided', 'fail'], result) * if($side = 'candidate' OR is_fix, -1, 1), trial
     )
     SELECT case_id, trial, status, left(error, {MAX_CHARACTERS + 1}) AS error,
-           CASE WHEN fails THEN 'fail' WHEN undecided THEN 'undecided' ELSE 'pass' END AS outcome,
+           result AS outcome,
            left(output, {MAX_CHARACTERS}) AS text, greatest(length(output) - {MAX_CHARACTERS}, 0) AS cut
     FROM outputs JOIN chosen USING (case_id, trial) WHERE run_id = $run
 """
@@ -98,8 +96,9 @@ def read_examples(records: Records, wanted: list[tuple[Group, ListedCase]]) -> l
     space.attach_rows("shown", pa.table(shown))
     space.run(_SOME_OF)
     cases = {row["case_id"]: row for row in space.rows(_CASES)}
+    chosen = _OUTPUTS.format(outcome=records.outcome)
     outputs = {
-        side: {row["case_id"]: row for row in space.rows(_OUTPUTS, run=run.run_id, side=side, silent=run.silent_checks)}
+        side: {row["case_id"]: row for row in space.rows(chosen, run=run.run_id, side=side)}
         for side, run in sides(records.comparison).items()
     }
     return [

@@ -15,7 +15,7 @@ from ...schemas.results import (
 )
 from ..display.wording import count, fraction, percent, points
 
-HEADLINES = {"pass": "May ship", "fail": "Blocked", "inconclusive": "Not enough evidence to ship"}
+_HEADLINES = {"pass": "May ship", "fail": "Blocked", "inconclusive": "Not enough evidence to ship"}
 
 
 class Row(NamedTuple):
@@ -36,6 +36,9 @@ def version_changes(comparison: Comparison) -> list[tuple[str, str, str]]:
         return []
     before, now = comparison.baseline.versions, comparison.candidate.versions
     pairs = [(part, before.get(part, "not given"), now.get(part, "not given")) for part in sorted(before | now)]
+    old_text, new_text = comparison.baseline.prompt_hash, comparison.candidate.prompt_hash
+    if old_text and new_text and before.get("prompt") == now.get("prompt"):
+        pairs.append(("prompt text", old_text, new_text))
     return [(part, old, new) for part, old, new in pairs if old != new]
 
 
@@ -79,9 +82,13 @@ def failures_by_check(category: CategorySummary) -> str:
 
 def trials_passed(case: ListedCase) -> str:
     parts = [f"passed {case.trials.passed}/{case.trials.total} trials"] if case.trials else []
+    if case.history:
+        parts.append(f"passed {case.history.passed:,} of the last {count(case.history.total, 'night')}")
     if case.confirmation:
-        counts = ", ".join(f"{side} {own.passed}/{own.total}" for side, own in case.confirmation.items())
-        parts.append(f"when asked again: {counts}")
+        sides = {side: own for side, own in case.confirmation.items() if side == "candidate" or not case.history}
+        parts.append(
+            "when asked again: " + ", ".join(f"{side} {own.passed}/{own.total}" for side, own in sides.items())
+        )
     return "; ".join(parts)
 
 
@@ -100,10 +107,10 @@ def sensitivity(comparison: Comparison) -> str:
 def confirmation(comparison: Comparison) -> str:
     if not (asked := comparison.confirmation) or not asked.suspects:
         return ""
-    text = (
-        f"{asked.asked:,} of {count(asked.suspects, 'suspect')} were asked again, {count(asked.trials, 'trial')} each, "
-        f"against a {asked.baseline} baseline. That took {count(asked.calls, 'call')}"
-    )
+    how = f"{count(asked.trials, 'trial')} each, against a {asked.baseline} baseline"
+    if asked.history:
+        how = f"in steps, against their record over {count(len(asked.history), 'run')}"
+    text = f"{asked.asked:,} of {count(asked.suspects, 'suspect')} were asked again, {how}. That took {count(asked.calls, 'call')}"
     text += "" if asked.cost is None else f" and cost {_amount(asked.cost)}"
     return f"{text}, which no rate here includes." + (" Taken together, they dropped." if asked.broad_drop else "")
 
@@ -131,6 +138,20 @@ def latency_rows(comparison: Comparison) -> list[Row]:
         {f"Latency {name}": [getattr(own, name) for own in measured] for name in ("p50", "p95", "p99", "max")},
         duration,
     )
+
+
+def first_token_rows(comparison: Comparison) -> list[Row]:
+    measured = [run.first_token_ms for run in sides(comparison).values()]
+    return _known(
+        {f"First token {name}": [getattr(own, name) for own in measured] for name in ("p50", "p95")}, duration
+    )
+
+
+def headline(comparison: Comparison) -> str:
+    now = comparison.candidate
+    if now.partial and comparison.verdict == "pass":
+        return f"Passed a partial run of {count(now.cases, 'case')}"
+    return _HEADLINES[comparison.verdict] + (" (partial run)" if now.partial else "")
 
 
 def cost_rows(comparison: Comparison) -> list[Row]:

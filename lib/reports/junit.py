@@ -27,6 +27,8 @@ def render_junit(records: Records, outline: Outline) -> str:
     properties = SubElement(gates, "properties")
     for name in ("verdict", "comparison_id"):
         SubElement(properties, "property", name=name, value=getattr(comparison, name))
+    for number, warning in enumerate(comparison.warnings[:20], 1):
+        SubElement(properties, "property", name=f"warning {number}", value=one_line(warning, 1000))
     for label, (cell,) in judge_rows([comparison.candidate]):
         SubElement(properties, "property", name=label, value=one_line(cell, 300))
     for gate in comparison.gates:
@@ -66,7 +68,7 @@ def _add_cases(suite: Element, outline: Outline) -> None:
 def _blocks(group: Group, outline: Outline) -> bool:
     """A case is red only where its kind is what a failed gate counts. Those that the gates allow are skipped."""
     failed = {gate.name for gate in outline.comparison.gates if gate.verdict == "fail"}
-    if group.kind == "regression" and "regressions" in failed:
+    if (group.kind == "regression" and "regressions" in failed) or (group.kind == "worsened" and "worsened" in failed):
         return True
     return "pass_rate" in failed and group.kind == ("regression" if outline.comparison.baseline else "failure")
 
@@ -84,16 +86,12 @@ def _passing_ids(records: Records) -> list[str]:
     rows = records.space.run(
         f"""
         SELECT case_id FROM cases
-        SEMI JOIN (FROM grades WHERE run_id = $run AND check_name = 'call') USING (case_id)
-        ANTI JOIN (
-            FROM grades WHERE run_id = $run AND outcome IN ('fail', 'uncertain', 'error')
-            AND NOT list_contains($silent::VARCHAR[], check_name)
+        SEMI JOIN (
+            SELECT case_id FROM grades WHERE run_id = $run GROUP BY case_id HAVING {records.outcome} = 'pass'
         ) USING (case_id)
         ANTI JOIN (FROM changes WHERE change <> 'fix') USING (case_id)
-        WHERE split <> 'holdout' OR $revealed ORDER BY case_id LIMIT {MAX_LISTED_CASES}
+        WHERE {records.may_show} ORDER BY case_id LIMIT {MAX_LISTED_CASES}
         """,
         run=records.comparison.candidate.run_id,
-        silent=records.comparison.candidate.silent_checks,
-        revealed=records.comparison.revealed,
     )
     return [id for (id,) in rows]

@@ -16,6 +16,7 @@ _MARKS = {"pass": "✅", "fail": "❌", "inconclusive": "⚠️"}
 
 # GitHub takes 65,536 characters. These budgets, in bytes, add up to less.
 _GATES_BYTES, _FIGURES_BYTES, _NOTES_BYTES, _CASES_BYTES, _FLAKY_BYTES = 12_000, 12_000, 6_000, 24_000, 3_000
+_WARNINGS_BYTES = 3_000
 
 
 def render_markdown(outline: Outline) -> str:
@@ -24,10 +25,11 @@ def render_markdown(outline: Outline) -> str:
     systems = code(now.system) + (f" against {code(before.system)}" if before else ", with no baseline")
     for part, old, new in figures.version_changes(comparison):
         systems += f", {part} {code(old, 60)} → {code(new, 60)}"
-    notes = [figures.confirmation(comparison), figures.sensitivity(comparison), *comparison.notes]
+    notes = [figures.confirmation(comparison), figures.sensitivity(comparison), *comparison.other_notes]
     blocks = [
         f"## {_MARKS[comparison.verdict]} {comparison.verdict.upper()}: {code(comparison.suite)}",
-        f"**{figures.HEADLINES[comparison.verdict]}:** {systems}.",
+        f"**{figures.headline(comparison)}:** {systems}.",
+        _within(_WARNINGS_BYTES, (f"> ⚠️ {prose(warning)}\n" for warning in comparison.warnings)),
         _within(_GATES_BYTES, _gates(comparison)),
         _where_it_broke(outline.diagnosis),
         _within(_FIGURES_BYTES, _figures(comparison)),
@@ -82,6 +84,7 @@ def _figures(comparison: Comparison) -> Iterator[str]:
         *figures.abstention_rows(comparison),
         *(figures.call_rows(comparison) if troubled else []),
         *figures.latency_rows(comparison)[:2],
+        *figures.first_token_rows(comparison),
         *figures.cost_rows(comparison)[:2],
     ):
         yield row(label, cells)

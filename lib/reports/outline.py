@@ -15,7 +15,7 @@ _KINDS = {
     "unresolved": ("unresolved", "Unresolved", "Suspects that asking again could not settle."),
     "undecided": ("undecided", "Undecided", "A check was uncertain, or the grader had trouble."),
     "uncompared": ("uncompared", "No baseline result", "Fail now; the baseline lacks them or has no verdict on them."),
-    "worsened": ("worsened", "Worsened", "Failed before, and now fail a further check."),
+    "worsened": ("worsened", "Worsened", "Failed before, and now fail more."),
     "failure": ("failures", "Still failing", "Fail on both sides."),
     "flaky": ("flaky", "Flaky", "Suspects that were cleared when asked again."),
     "fix": ("fixes", "Fixes", "Failed on the baseline, pass now."),

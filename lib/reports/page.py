@@ -10,7 +10,9 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from ...schemas.results import ListedCase
+from ...store.holdout import may_show
 from ..display import wording
+from ..display.templates import compiled_cache
 from ..display.text import clip, visible
 from ..gates.verdicts import worst_first
 from ..judges.figures import judge_rows
@@ -39,13 +41,19 @@ _TEMPLATES = Environment(
     loader=FileSystemLoader(_FOLDER),
     autoescape=True,
     finalize=_shown,
+    bytecode_cache=compiled_cache(__file__),
     undefined=StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
 )
 _TEMPLATES.filters.update(clip=clip, anchor=anchor, shell=quote, number="{:,}".format)
 _TEMPLATES.globals.update(
-    figures=figures, wording=wording, worst_first=worst_first, marked=marked, max_characters=MAX_CHARACTERS
+    figures=figures,
+    wording=wording,
+    worst_first=worst_first,
+    marked=marked,
+    may_show=may_show,
+    max_characters=MAX_CHARACTERS,
 )  # pyright: ignore
 
 
@@ -58,7 +66,7 @@ def render_page(records: Records, outline: Outline) -> str:
         outline=outline,
         records=records,
         cards=_cards(records, outline.groups),
-        hides_cases=not comparison.revealed and records.space.value("SELECT bool_or(split = 'holdout') FROM cases"),
+        hides_cases=records.space.value(f"SELECT bool_or(NOT {records.may_show}) FROM cases"),
         histogram=charts.latency_histogram(records),
         categories=charts.categories_by_urgency(comparison),
         judge_rows=[(*row, None) for row in judge_rows(list(figures.sides(comparison).values()))],

@@ -11,8 +11,10 @@ from ...schemas.tables.comparisons import CHANGES
 from ...schemas.tables.datasets import CASES
 from ...schemas.tables.runs import GRADES, GRADINGS, OUTPUTS
 from ...schemas.tables.table import Table
+from ...store.holdout import may_show_sql
 from ...store.runs import load_plan
 from ...store.workspace import Workspace, sql_text
+from ..display.templates import compiled_cache
 from ..redaction.redactor import Redactor
 from .figures import sides
 from .redacting import define_redaction, redacted_columns
@@ -25,6 +27,7 @@ def _literal(value: str | list[str]) -> str:
 
 _QUERIES = Environment(
     loader=FileSystemLoader(Path(__file__).with_name("queries")),
+    bytecode_cache=compiled_cache(__file__),
     undefined=StrictUndefined,
     trim_blocks=True,
     keep_trailing_newline=True,
@@ -43,6 +46,10 @@ class Records:
         if redactor:
             define_redaction(space, redactor)
         now = comparison.candidate
+        self.may_show = may_show_sql(comparison.revealed)
+        is_silent = f"check_name IN {_literal(now.silent_checks)}" if now.silent_checks else "false"
+        self.outcome = f"outcome_of(check_name, outcome, {is_silent})"
+        """An aggregate over `grades`."""
         # A run keeps the suite that it was made under, which may since have been renamed.
         keys = {
             run.run_id: load_plan(space.store, run.run_id, comparison.suite).key for run in sides(comparison).values()
@@ -67,7 +74,8 @@ class Records:
                 sides=sides(comparison),
                 dataset=comparison.candidate.dataset_version,
                 grader=comparison.candidate.grader_version,
-                revealed=comparison.revealed,
+                may_show=self.may_show,
+                outcome=self.outcome,
                 stages=self.stages,
                 **values,
             )

@@ -21,16 +21,16 @@ _OWN = {
     "checks",
 }
 _OWN |= {"check", "name", "judge_version", "rubric_version", "calibration_id", "open_state", "reviews", "verdict"}
-_LABELS = {"id", "seen_ids", "category"}
+_OWN |= {"prompt_hash", "history", "against", "cause"}
+_LABELS = {"id", "seen_ids", "names", "category"}
 # Grading cuts long values short, and half of a detail is no longer found.
 _CUT_DETAIL = re.compile(r"(?:[^\s@]{0,64}@\S{0,64}|[+(]?\d[\w ().:-]{0,40}?(?<=\d)[ .-]?|[\w-]{12,200})…")
 
 _EACH = "list_transform({column}, lambda item: %s)"
 _COLUMNS = {
     **dict.fromkeys(("case_id", "category"), "redact_label({column})"),
-    **dict.fromkeys(
-        ("question", "messages", "vars", "scope", "expected", "actual", "reason", "output", "error"), "redact({column})"
-    ),
+    **dict.fromkeys(("question", "messages", "vars", "scope", "expected"), "redact({column})"),
+    **dict.fromkeys(("actual", "reason", "output", "error", "reasoning"), "redact({column})"),
     **dict.fromkeys(("required_facts", "forbidden_claims"), _EACH % "list_transform(item, lambda text: redact(text))"),
     "answers": _EACH % "redact(item)",
     "relevant_ids": _EACH % "redact_label(item)",

@@ -1,13 +1,12 @@
 """Telling a case that broke from one that is flaky, on trials made after it came under suspicion."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, reduce
 from math import comb
 from typing import Literal
 
-import numpy as np
-
+from .exact import Counts, chance_of, chance_of_all
 from .intervals import PairedSums
 
 ALPHA = 0.01
@@ -24,10 +23,22 @@ class Suspect:
     passes: int = 0
     trials: int = 0
     has_undecided_trials: bool = False
+    record: tuple[int, int] | None = None
+    """Passes and trials over the baseline and its history."""
 
     @property
-    def dropped(self) -> bool:
-        return self.passes * self.baseline_trials < self.baseline_passes * self.trials
+    def counts(self) -> Counts:
+        return Counts(self.baseline_passes, self.baseline_trials, self.passes, self.trials)
+
+    @property
+    def against_record(self) -> Counts:
+        return Counts(*self.record, self.passes, self.trials) if self.record else self.counts
+
+    @property
+    def when_cleared(self) -> Finding:
+        """A case that used to pass and has not passed once is not flaky, however many suspects weaken its test."""
+        never_passes = self.counts.collapsed or self.against_record.collapsed
+        return "unresolved" if self.has_undecided_trials or never_passes else "flaky"
 
 
 def can_be_significant(baseline_trials: int, trials: int, suspects: int) -> bool:
@@ -35,8 +46,8 @@ def can_be_significant(baseline_trials: int, trials: int, suspects: int) -> bool
     return comb(baseline_trials + trials, trials) >= suspects / ALPHA
 
 
-def fell(case: Suspect, cases_tested: int) -> bool:
-    return _p_value([case]) <= ALPHA / cases_tested
+def fell(case: Counts, cases_tested: int) -> bool:
+    return chance_of(case) <= ALPHA / cases_tested
 
 
 def totals_dropped(first_trials: PairedSums) -> bool:
@@ -52,12 +63,12 @@ def find_regressed(
     # A case that broke outright would make the rest look guilty by association, so it stays out of the pool.
     rest = [index for index, finding in enumerate(findings) if finding != "regression" and suspects[index].trials]
     pool = [suspects[index] for index in rest]
-    thin = [each for each in pool if baseline_is_stored and _is_thin(each, len(suspects))]
     # A thin baseline's trials chose the suspects, so they are no fair sample for the pooled test.
-    broad = _p_value([each for each in pool if each not in thin]) <= ALPHA
-    broad = broad or bool(thin and first_trials and totals_dropped(first_trials))
+    fair = [each.counts for each in pool if not (baseline_is_stored and _is_thin(each, len(suspects)))]
+    broad = bool(fair) and chance_of_all(Counter(fair)) <= ALPHA
+    broad = broad or bool(len(fair) < len(pool) and first_trials and totals_dropped(first_trials))
     if broad:
-        for index in [index for index in rest if suspects[index].dropped] or rest:
+        for index in [index for index in rest if suspects[index].counts.shortfall > 0] or rest:
             findings[index] = "regression"
     return findings, broad
 
@@ -68,27 +79,9 @@ def _is_thin(suspect: Suspect, suspects: int) -> bool:
 
 def _on_its_own(suspect: Suspect, suspects: int, baseline_is_stored: bool) -> Finding:
     if not _is_thin(suspect, suspects):
-        broke = fell(suspect, suspects)
+        broke = fell(suspect.counts, suspects)
     elif baseline_is_stored and can_be_significant(suspect.trials, suspect.trials, suspects):
         broke = suspect.passes == 0 and suspect.baseline_passes > 0
     else:
         return "unresolved"
-    if broke:
-        return "regression"
-    return "unresolved" if suspect.has_undecided_trials else "flaky"
-
-
-def _p_value(suspects: Sequence[Suspect]) -> float:
-    """The chance of so few passes on the candidate if nothing had changed.
-
-    For one suspect this is Fisher's exact test, one-sided; for several, the exact Mantel-Haenszel test.
-    """
-    tables = [_chances(each.baseline_trials, each.trials, each.baseline_passes + each.passes) for each in suspects]
-    return float(reduce(np.convolve, tables, np.ones(1))[: sum(each.passes for each in suspects) + 1].sum())
-
-
-@cache
-def _chances(baseline_trials: int, trials: int, all_passes: int) -> np.ndarray:
-    from scipy.stats import hypergeom  # slow to import, and needed only where there are suspects
-
-    return hypergeom.pmf(np.arange(trials + 1), baseline_trials + trials, all_passes, trials)
+    return "regression" if broke else suspect.when_cleared

@@ -1,8 +1,7 @@
 """Agreement between a judge and its labels, and a pass rate corrected for the judge's errors."""
 
 import math
-
-from scipy.special import bdtr, ndtri
+from statistics import NormalDist
 
 from ...schemas.judges import Calibration, Contrast
 from ...schemas.results import Estimate, Rate
@@ -23,7 +22,7 @@ def corrected_rate(observed: float, size: float, false_accepts: Rate, false_reje
     """
     if false_accepts.value is None or false_rejects.value is None:
         return None
-    z = float(ndtri((1 + CONFIDENCE) / 2))
+    z = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
     share, share_variance = _smoothed(observed * size, size, z**2 / 2)
     accepts, accepts_variance = _smoothed(false_accepts.count, false_accepts.total, 1)
     rejects, rejects_variance = _smoothed(false_rejects.count, false_rejects.total, 1)
@@ -47,5 +46,7 @@ def _smoothed(count: float, total: float, added: float) -> tuple[float, float]:
 def contrast(first: Calibration, second: Calibration) -> Contrast:
     first_missed, second_missed = ({each.id for each in found.disagreements} for found in (first, second))
     wins, losses = len(second_missed - first_missed), len(first_missed - second_missed)
+    from scipy.special import bdtr  # slow to import
+
     p_value = min(1, 2 * float(bdtr(min(wins, losses), wins + losses, 0.5))) if wins + losses else 1
     return Contrast(only_first_right=wins, only_second_right=losses, p_value=p_value)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import cache
-from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,6 +23,7 @@ class Figure(NamedTuple):
 FIGURES = (
     Figure("Pass rate", "pass_rate", percent),
     Figure("Latency, p95", "latency_p95_ms", "{:,.0f} ms".format),
+    Figure("First token, p95", "first_token_p95_ms", "{:,.0f} ms".format),
     Figure("Cost of a run", "cost", "{:.4g}".format),
 )
 
@@ -65,7 +65,11 @@ def _template() -> Template:
 
 
 def _section(system: str, points: list[Point]) -> Section:
-    shown = list(zip(points, ["", *(_changes(*pair) for pair in pairwise(points))], strict=True))[-MAX_RUNS:]
+    changed, last_full = [], None
+    for point in points:
+        changed.append(_changes(last_full, point) if last_full else "")
+        last_full = last_full if point.partial else point
+    shown = list(zip(points, changed, strict=True))[-MAX_RUNS:]
     first = shown[0][0].started_at
     span = points[-1].started_at - first
     runs = [

@@ -6,7 +6,7 @@ from ..results import ChangeKind
 from ..values import Status, Verdict
 from .datasets import CASE_ID
 from .runs import TRIAL
-from .table import INTEGER, NUMBER, TEXT, TEXTS, TIME, Column, Table
+from .table import FLAG, INTEGER, NUMBER, ONE_ROW, TEXT, TEXTS, TIME, Column, Rule, Table
 
 _COMPARISON = ("suite", "comparison_id")
 _CaseOutcome = Literal["pass", "fail", "undecided"]
@@ -26,7 +26,12 @@ COMPARISONS = Table(
         Column("regressions", INTEGER, "Cases that regressed.", at_least=0),
         Column("fixes", INTEGER, "Cases that failed before and pass now.", at_least=0),
         Column("report", TEXT, "The key of the HTML report in the store."),
+        Column("partial", FLAG, "Whether the candidate's run left cases out.", nullable=True),
+        Column("accepted_reason", TEXT, "Why the suite's losses were accepted, with --accept-changes.", nullable=True),
+        Column("accepted_by", TEXT, "Who accepted them.", nullable=True),
     ),
+    key=ONE_ROW,
+    rules=(Rule("no more cases pass than there are", lambda pc: pc.field("passed") <= pc.field("cases")),),
 )
 
 CHANGES = Table(
@@ -40,6 +45,7 @@ CHANGES = Table(
         Column("baseline_outcome", TEXT, "NULL where the baseline lacks it.", nullable=True, one_of=_CaseOutcome),
         Column("candidate_outcome", TEXT, "The case's outcome on the candidate.", one_of=_CaseOutcome),
     ),
+    key=("case_id",),
 )
 
 GATES = Table(
@@ -50,6 +56,7 @@ GATES = Table(
         Column("verdict", TEXT, "What it decided.", one_of=Verdict),
         Column("reason", TEXT, "Why."),
     ),
+    key=("name",),
 )
 
 CONFIRMATIONS = Table(
@@ -65,4 +72,9 @@ CONFIRMATIONS = Table(
         Column("latency_ms", NUMBER, "Time in attempts.", nullable=True, at_least=0),
         Column("cost", NUMBER, "The cost of all attempts. NULL when unknown.", nullable=True, at_least=0),
     ),
+    key=("side", "case_id", "trial"),
+)
+
+HISTORY = Table(
+    "history", _COMPARISON, (Column("run_id", TEXT, "A run that counted as the baseline's trials."),), key=("run_id",)
 )

@@ -3,7 +3,7 @@
 import pyarrow as pa
 
 from .runs import GRADINGS, RUNS
-from .table import INTEGER, NUMBER, TEXT, TIME, Column, Table
+from .table import INTEGER, NUMBER, ONE_ROW, TEXT, TEXTS, TIME, Column, Rule, Table
 
 _OF_THE_RUN = ("system", "started_at", "app_version", "prompt_version", "model", "index_version", "partial", "trials")
 _CHECK = pa.struct([("check_name", TEXT), ("passed", INTEGER), ("total", INTEGER), ("mean", NUMBER)])
@@ -30,5 +30,18 @@ SCORES = Table(
         Column("cost", NUMBER, "The cost of the run. NULL if that of any answer is unknown.", nullable=True),
         Column("cost_per_completed_task", NUMBER, "The cost over the calls of the cases that passed.", nullable=True),
         Column("checks", pa.list_(_CHECK), "Each check's totals."),
+        Column("score_checks", TEXTS, "The checks that gave scores and no verdict.", nullable=True),
+        Column("prompt_hash", TEXT, "A hash of the prompt's text, whatever its version is called.", nullable=True),
+        Column(
+            "first_token_p50_ms", NUMBER, "The median time to the first token. NULL unless streamed.", nullable=True
+        ),
+        Column("first_token_p95_ms", NUMBER, "Its 95th percentile.", nullable=True),
+    ),
+    key=ONE_ROW,
+    rules=(
+        Rule(
+            "each case has one outcome",
+            lambda pc: pc.field("passed") + pc.field("failed") + pc.field("undecided") == pc.field("cases"),
+        ),
     ),
 )

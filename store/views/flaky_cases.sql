@@ -8,7 +8,7 @@ WITH unchanged AS (
     SELECT suite, system, case_id, count(*) AS runs, sum(trials) AS asked, sum(failed_trials) AS failed,
            max(started_at) FILTER (failed_trials > 0) AS last_failed_at
     FROM results
-    GROUP BY suite, system, case_id, app_version, prompt_version, model, index_version, dataset_version, grader_version
+    GROUP BY suite, system, case_id, app_version, prompt_version, prompt_hash, model, index_version, dataset_version, grader_version
     HAVING sum(passed_trials) > 0 AND sum(failed_trials) > 0
 )
 SELECT suite, system, case_id, sum(runs)::BIGINT AS runs, sum(asked)::BIGINT AS trials,

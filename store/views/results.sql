@@ -6,27 +6,29 @@
 -- failed_checks: The checks that any trial failed.
 WITH latest AS MATERIALIZED (
     SELECT run_id, suite, night, started_at, system, app_version, prompt_version, model, index_version,
-           dataset_version, grader_version
+           dataset_version, grader_version, prompt_hash
     FROM run_scores
 ),
 silent AS (
     SELECT run_id, dataset_version, grader_version, unnest(json_extract_string(settings, '$.silent_checks[*]')) AS check_name
     FROM stored_gradings
 ),
-by_trial AS (
-    SELECT suite, run_id, case_id, trial, list(check_name) FILTER (outcome = 'fail') AS failed,
-           bool_or(outcome IN ('uncertain', 'error')) AS undecided
+graded AS (
+    SELECT suite, run_id, case_id, trial, check_name, outcome, silent.check_name IS NOT NULL AS is_silent
     FROM stored_grades SEMI JOIN latest USING (suite, run_id, dataset_version, grader_version)
-    ANTI JOIN silent USING (run_id, dataset_version, grader_version, check_name)
-    GROUP BY ALL
+    LEFT JOIN silent USING (run_id, dataset_version, grader_version, check_name)
+),
+by_trial AS (
+    SELECT suite, run_id, case_id, trial, outcome_of(check_name, outcome, is_silent) AS result,
+           list(check_name) FILTER (outcome = 'fail' AND NOT is_silent) AS failed
+    FROM graded GROUP BY suite, run_id, case_id, trial
 ),
 by_case AS (
-    SELECT suite, run_id, case_id,
-           CASE WHEN count(failed) > 0 THEN 'fail' WHEN bool_or(undecided) THEN 'undecided' ELSE 'pass' END AS outcome,
+    SELECT suite, run_id, case_id, outcome_of('', result, false) AS outcome,
            list_sort(list_distinct(flatten(coalesce(list(failed) FILTER (failed IS NOT NULL), [])))) AS failed_checks,
-           count(*) AS trials, count(*) FILTER (failed IS NULL AND NOT undecided) AS passed_trials,
-           count(failed) AS failed_trials
+           count(*) AS trials, count(*) FILTER (result = 'pass') AS passed_trials,
+           count(*) FILTER (result = 'fail') AS failed_trials
     FROM by_trial GROUP BY suite, run_id, case_id
 )
-SELECT latest.*, by_case.* EXCLUDE (suite, run_id), category, split
+SELECT latest.* EXCLUDE (prompt_hash), by_case.* EXCLUDE (suite, run_id), category, split, prompt_hash
 FROM by_case JOIN latest USING (suite, run_id) LEFT JOIN stored_cases USING (dataset_version, case_id)

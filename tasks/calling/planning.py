@@ -1,10 +1,10 @@
 """Deciding what will be called, and refusing what cannot be before any call is made."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from uuid import UUID, uuid4
 
-from ...lib.datasets.selection import attach_selected
+from ...lib.datasets.selection import SelectedCases, attach_selected
 from ...lib.display.wording import count, some
 from ...lib.readers.files import fetched
 from ...lib.suites.loading import SuiteFile
@@ -13,9 +13,10 @@ from ...lib.systems.clients import open_client, sent_fields
 from ...lib.systems.recorded import attach_recording
 from ...lib.systems.secrets import Secrets
 from ...schemas.errors import InputError
-from ...schemas.plans import DEFAULT_SPLITS, PROMOTED, GradedRun, Request, Round, RunPlan, Selection
+from ...schemas.plans import DEFAULT_SPLITS, PROMOTED, Request, RunPlan, Selection
 from ...schemas.systems import RecordedSystem, Versions
-from ...schemas.values import digest
+from ...schemas.values import digest, in_use
+from ...store.holdout import current_user
 from ...store.promotions import promoted_run
 from ...store.runs import load_finished
 from ...store.store import Store
@@ -43,9 +44,10 @@ def promoted_baseline(store: Store, job: Job, request: Request) -> RunPlan | Non
     if PROMOTED in file.systems:
         raise InputError(f"{file.path} has a system named '{PROMOTED}', which as a baseline is ambiguous; rename it")
     if not (run_id := promoted_run(store, file.suite.name)):
+        request.baseline_is_missing = True
         request.notes.append(
             f"No run of this suite has been promoted in {store.location}, so there is no baseline and nothing can count "
-            f"as a regression. To make this run the baseline: {promote} (with --force if it did not pass)."
+            f"as a regression. To make this run the baseline: {promote} (with --force if it failed a gate)."
         )
         return None
     baseline = load_finished(store, run_id, file.suite.name)
@@ -66,16 +68,19 @@ def release_id(file: SuiteFile, plan: RunPlan) -> str | None:
         with fetched(settings.path) as source:
             recording = source.content_hash()
     asked = plan.model_dump(include={"system", "settings_hash", "versions", "dataset_version", "selection", "trials"})
+    asked["selection"] = in_use(plan.selection, "splits", "limit", "round_id")
+    asked["versions"] = in_use(plan.versions, "app", "prompt", "model", "index")
     return digest([asked, recording, plan.request.baseline_run_id])
 
 
 def plan_run(space: Workspace, job: Job, run_id: str, name: str, asked: Versions, request: Request) -> RunPlan:
     system = resolve_named(job.file, name, asked)
-    cases, partial = _select(space, job)
+    views = attach_selected(space, job.file.suite.name, job.dataset_version, job.selection)
+    cases, partial = _count(space, job, views)
     if isinstance(system.settings, RecordedSystem):
-        trials, notes = _inspect_recording(space, system.settings, job.trials)
+        trials, notes = _inspect_recording(space, views.whole, system.settings, job.trials)
     else:
-        _rehearse(space, system)
+        _rehearse(space, views.selected, system)
         trials, notes = job.trials or 1, []
     return RunPlan(
         run_id=run_id,
@@ -89,19 +94,21 @@ def plan_run(space: Workspace, job: Job, run_id: str, name: str, asked: Versions
         asked_versions=asked,
         settings=system.public_settings,
         settings_hash=system.settings_hash,
+        prompt_hash=system.prompt_hash,
+        target_hash=replace(system, settings=system.settings.model_copy(update={"versions": Versions()})).settings_hash,
         selection=job.selection,
         partial=partial,
         cases=cases,
         trials=trials,
         notes=notes,
-        request=request,
+        request=request.model_copy(update={"asked_by": current_user()}),
     )
 
 
-def plan_again(graded: GradedRun, round: Round, side: str, trials: int) -> RunPlan:
+def plan_again(run: RunPlan, round_id: str, run_id: str, cases: int, trials: int) -> RunPlan:
     """The plan that asks a run's system about a round's suspects."""
-    changes = {"run_id": round.run_id(side), "cases": round.suspects, "trials": trials, "partial": True}
-    return graded.run.model_copy(update=changes | {"selection": Selection(round_id=round.round_id)})
+    changes = {"run_id": run_id, "cases": cases, "trials": trials, "partial": True}
+    return run.model_copy(update=changes | {"selection": Selection(round_id=round_id)})
 
 
 def system_of(file: SuiteFile, plan: RunPlan) -> ResolvedSystem:
@@ -118,24 +125,23 @@ def system_of(file: SuiteFile, plan: RunPlan) -> ResolvedSystem:
     return system
 
 
-def _select(space: Workspace, job: Job) -> tuple[int, bool]:
-    attach_selected(space, job.file.suite.name, job.dataset_version, job.selection)
+def _count(space: Workspace, job: Job, views: SelectedCases) -> tuple[int, bool]:
     by_split = "SELECT split, count(*) FROM {} GROUP BY split ORDER BY split"
-    available = dict(space.run(by_split.format("cases")))
-    selected = dict(space.run(by_split.format("selected")))
+    available = dict(space.run(by_split.format(views.whole)))
+    selected = dict(space.run(by_split.format(views.selected)))
     if not selected:
         has = ", ".join(f"{cases:,} in {split}" for split, cases in available.items())
         raise InputError(f"The dataset has no case in {', '.join(job.selection.splits)}; it has {has}. See --split")
     return sum(selected.values()), any(selected.get(split) != available.get(split) for split in DEFAULT_SPLITS)
 
 
-def _rehearse(space: Workspace, system: ResolvedSystem) -> None:
+def _rehearse(space: Workspace, cases: str, system: ResolvedSystem) -> None:
     """Build the request of one case of each shape, so that a template cannot fail halfway through a run."""
     assert not isinstance(system.settings, RecordedSystem)
     client = open_client(system.settings, Secrets(system.settings, system.place), system.place)
-    for row in space.rows("""
-        SELECT case_id, question, messages, context, vars, scope FROM selected WHERE case_id IN (
-            SELECT min(case_id) FROM selected
+    for row in space.rows(f"""
+        SELECT case_id, question, messages, context, vars, scope FROM {cases} WHERE case_id IN (
+            SELECT min(case_id) FROM {cases}
             GROUP BY question IS NULL, messages IS NULL, len(context), json_keys(vars), json_keys(scope)
             LIMIT 1000
         ) ORDER BY case_id
@@ -143,10 +149,12 @@ def _rehearse(space: Workspace, system: ResolvedSystem) -> None:
         client.request(sent_fields(row))
 
 
-def _inspect_recording(space: Workspace, settings: RecordedSystem, trials: int | None) -> tuple[int, list[str]]:
+def _inspect_recording(
+    space: Workspace, cases: str, settings: RecordedSystem, trials: int | None
+) -> tuple[int, list[str]]:
     recording = attach_recording(space, settings)
     notes = []
-    strangers = "(SELECT DISTINCT case_id FROM recorded ANTI JOIN cases USING (case_id))"
+    strangers = f"(SELECT DISTINCT case_id FROM {recording.view} ANTI JOIN {cases} USING (case_id))"
     if unknown := space.value(f"SELECT count(*) FROM {strangers}"):
         ids = [row["case_id"] for row in space.rows(f"FROM {strangers} ORDER BY case_id LIMIT 5")]
         notes.append(f"{recording.name} has {count(unknown, 'id')} that the dataset lacks: {some(ids, unknown)}.")

@@ -2,7 +2,7 @@
 
 from pydantic_core import to_json
 
-from ...lib.datasets.selection import attach_planned
+from ...lib.datasets.selection import attach_planned, attach_selected
 from ...lib.suites.placeholders import map_texts
 from ...lib.suites.resolving import ResolvedSystem
 from ...lib.systems.clients import open_client, sent_fields
@@ -27,9 +27,10 @@ def preview_calls(store: Store, plan: RunPlan, system: ResolvedSystem) -> Planne
     secrets = Secrets(settings, system.place)
     client = open_client(settings, secrets, system.place)
     with Workspace(store) as space:
-        attach_planned(space, plan)
-        first = space.rows(f"FROM selected WHERE {may_show_sql()} ORDER BY case_id LIMIT 1")
-        sample = space.rows(f"FROM planned WHERE trial = 1 ORDER BY input_hash LIMIT {_SAMPLE}")
+        planned = attach_planned(space, plan)
+        cases = attach_selected(space, plan.suite, plan.dataset_version, plan.selection).selected
+        first = space.rows(f"FROM {cases} WHERE {may_show_sql()} ORDER BY case_id LIMIT 1")
+        sample = space.rows(f"FROM {planned} WHERE trial = 1 ORDER BY input_hash LIMIT {_SAMPLE}")
     sizes = [len(to_json(client.request(sent_fields(row)))) for row in sample]
     params = settings.params if isinstance(settings, ModelSystem) else {}
     token_limit = params.get("max_completion_tokens", params.get("max_tokens"))

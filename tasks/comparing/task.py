@@ -1,35 +1,58 @@
 """The Prefect tasks of this step."""
 
+import pyarrow as pa
+
+from ...lib.comparison.earlier import Earlier, recall
+from ...lib.comparison.history import History
+from ...lib.comparison.rounds import Answers, Round, Step
 from ...lib.comparison.summaries import summarize
-from ...lib.comparison.suspects import open_round
+from ...lib.comparison.suspects import choose_suspects, read_answers
 from ...lib.comparison.tables import load_candidate, load_pair
-from ...schemas.plans import GradedRun, Round
+from ...schemas.plans import GradedRun, RunPlan
 from ...schemas.results import Comparison, RunSummary
 from ...schemas.suite import Suite
+from ...schemas.tables.runs import SUSPECTS
 from ...store.store import Store
 from ...store.workspace import Workspace
 from ..step import step
-from .comparison import compare_graded
+from .comparison import Context, compare_graded
 
 
 @step
 def summarize_run(store: Store, suite: Suite, graded: GradedRun) -> RunSummary:
     with Workspace(store) as space:
-        load_candidate(space, suite, graded)
-        return summarize(space, suite, "candidate", graded)
+        scope = load_candidate(space, suite, graded)
+        return summarize(scope, scope.candidate)
 
 
 @step
-def find_suspects(store: Store, suite: Suite, candidate: GradedRun, baseline: GradedRun) -> Round:
+def find_earlier_runs(store: Store, suite: Suite, candidate: RunPlan, baseline: RunPlan | None) -> Earlier:
+    return recall(store, suite, candidate, baseline)
+
+
+@step
+def find_suspects(
+    store: Store, suite: Suite, candidate: GradedRun, baseline: GradedRun, history: History | None
+) -> Round:
     assert suite.gates.regressions
     with Workspace(store) as space:
-        load_pair(space, suite, candidate, baseline)
-        return open_round(space, suite.name, suite.gates.regressions, candidate, baseline)
+        return choose_suspects(load_pair(space, suite, candidate, baseline), suite.gates.regressions, history)
+
+
+def store_suspects(store: Store, suite: str, asking: Step) -> None:
+    """The calling step reads its cases from here."""
+    store.write(SUSPECTS, [pa.record_batch({"case_id": asking.case_ids})], suite=suite, round_id=asking.round_id)
+
+
+@step
+def count_answers(store: Store, suite: Suite, graded: GradedRun) -> dict[str, Answers]:
+    with Workspace(store) as space:
+        return read_answers(load_candidate(space, suite, graded))
 
 
 @step
 def compare_runs(
-    store: Store, suite: Suite, candidate: GradedRun, baseline: GradedRun | None, round: Round | None, reveal: bool
+    store: Store, suite: Suite, candidate: GradedRun, baseline: GradedRun | None, context: Context, reveal: bool
 ) -> Comparison:
     with Workspace(store) as space:
-        return compare_graded(space, suite, candidate, baseline, round, reveal)
+        return compare_graded(load_pair(space, suite, candidate, baseline, reveal), context)

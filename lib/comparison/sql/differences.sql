@@ -1,5 +1,5 @@
--- The sums behind a paired interval, for the view `measured`, overall and, if asked, by category.
--- `measured` has a row per case: now, before, and the share of each side's trials whose result is unknown.
+-- The sums behind a paired interval, overall and, if asked, by category.
+-- The query that is put in has a row per case: now, before, and the share of each side's trials whose result is unknown.
 -- The `worst` reading takes every unknown against the candidate, and `best` for it.
 WITH differences AS (
     SELECT cluster, category,
@@ -8,7 +8,7 @@ WITH differences AS (
                WHEN 'best' THEN now + now_unknown - before
                WHEN 'worst' THEN now - coalesce(before + before_unknown, 1)
            END AS difference
-    FROM measured
+    FROM ({measured})
     -- Holding up against a baseline that is not known is no evidence of anything.
     WHERE difference IS NOT NULL AND NOT ($reading = 'worst' AND coalesce(before_unknown, 1) = 1 AND difference >= 0)
 ),

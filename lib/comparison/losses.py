@@ -1,0 +1,95 @@
+"""What a suite has lost since its baseline ran."""
+
+import json
+from typing import Any
+
+from pydantic import BaseModel
+from pydantic_core import to_jsonable_python
+
+from ...schemas.cases import LABELS
+from ...schemas.checks import MODELS, OutputLayout
+from ...schemas.plans import GradedRun
+from ...schemas.results import MAX_LISTED_CASES, Lost, SuiteChanges
+from ...schemas.tables.datasets import CASES
+from ...schemas.tables.runs import GRADINGS
+from ...store.holdout import may_show_sql
+from ...store.store import Store
+from .tables import Pair
+
+_GRADED_LABELS = ["behavior", "judgments", *(label.column or name for name, label in LABELS.items() if label.expects)]
+
+Settings = dict[str, Any]
+
+
+def suite_changes(pair: Pair) -> SuiteChanges | None:
+    """None where nothing was lost. What was added is no loss."""
+    if not pair.baseline:
+        return None
+    changes = SuiteChanges(**_lost_cases(pair), **_lost_checks(pair.space.store, pair.baseline.graded))
+    return changes if changes.losses() else None
+
+
+def _lost_cases(pair: Pair) -> dict[str, Any]:
+    assert pair.baseline
+    space, then = pair.space, pair.baseline.graded.run.dataset_version
+    if then == pair.candidate.graded.dataset_version:
+        return {}
+    space.attach("cases_then", CASES, dataset_version=then)
+    relabelled = " OR ".join(f"before.{label} IS DISTINCT FROM now.{label}" for label in _GRADED_LABELS)
+    # A case that has just been held out was open until now, so its id gives nothing away.
+    rows = space.run(
+        f"""
+        WITH paired AS (
+            SELECT case_id, before.critical, {may_show_sql(pair.revealed, "before.split")} AS is_shown,
+                   CASE
+                       WHEN now.input_hash IS NULL THEN 'cases_removed'
+                       WHEN NOT list_contains($splits, now.split) THEN 'cases_moved'
+                       WHEN before.input_hash <> now.input_hash THEN 'cases_reworded'
+                       WHEN {relabelled} OR before.critical > now.critical THEN 'cases_relabelled'
+                   END AS loss
+            FROM cases_then AS before LEFT JOIN {pair.dataset} AS now USING (case_id)
+            WHERE list_contains($splits, before.split)
+        )
+        SELECT loss, count(*), count(*) FILTER (critical),
+               min_by(case_id, (NOT critical, case_id), {MAX_LISTED_CASES}) FILTER (is_shown)
+        FROM paired WHERE loss IS NOT NULL GROUP BY loss
+        """,
+        splits=pair.candidate.graded.run.selection.splits,
+    )
+    return {loss: Lost(count=number, critical=critical, names=ids or []) for loss, number, critical, ids in rows}
+
+
+def _lost_checks(store: Store, baseline: GradedRun) -> dict[str, Any]:
+    gradings = store.read_rows(GRADINGS, **baseline.run.key)
+    then = json.loads(min(gradings, key=lambda row: row["graded_at"])["settings"])
+    now = json.loads(next(row for row in gradings if baseline.key.items() <= row.items())["settings"])
+    removed, changed = [], []
+    for check in then["checks"]:
+        # Under whatever name, a check that does the same and is no less critical is still there.
+        if not any(
+            _logic(check) == _logic(other) and other["critical"] >= check["critical"] for other in now["checks"]
+        ):
+            is_kept = any(other["name"] == check["name"] for other in now["checks"])
+            (changed if is_kept else removed).append(check)
+    if _set_apart(then["output"], OutputLayout) != _set_apart(now["output"], OutputLayout):
+        changed.append({"name": "the `output` settings", "critical": False})
+    return {"checks_removed": _lost(removed), "checks_changed": _lost(changed)}
+
+
+def _lost(checks: list[Settings]) -> Lost:
+    names = [check["name"] for check in sorted(checks, key=lambda check: not check["critical"])]
+    return Lost(count=len(checks), critical=sum(check["critical"] for check in checks), names=names)
+
+
+def _logic(check: Settings) -> Settings:
+    return _set_apart(check | {"name": None, "critical": None}, MODELS[check["type"]])
+
+
+def _set_apart(settings: Settings, model: type[BaseModel]) -> Settings:
+    """Without the defaults, so that a setting which an earlier Passline lacked is no change."""
+    defaults = {
+        name: to_jsonable_python(field.get_default(call_default_factory=True))
+        for name, field in model.model_fields.items()
+        if not field.is_required()
+    }
+    return {name: value for name, value in settings.items() if name not in defaults or value != defaults[name]}

@@ -1,0 +1,100 @@
+"""What a reader of the verdict alone would miss. These are shown beside it."""
+
+from collections.abc import Iterator
+
+from ...schemas.plans import GradedRun
+from ...schemas.results import Comparison, SinceBest
+from ..display.wording import count, some
+from .tables import Pair, Side
+
+_FEWEST_CASES_TO_BE_ALIKE = 3
+_WANTED = ("expected", "answers", "required_facts", "relevant_ids", "behavior")
+
+
+def warnings_on(pair: Pair, comparison: Comparison) -> Iterator[str]:
+    now = comparison.candidate
+    if now.partial:
+        yield f"This is a partial run: --split or --limit left it {count(now.cases, 'case')}."
+    if lapsed := comparison.not_applicable.count:
+        ids = [case.id for case in comparison.not_applicable.cases]
+        yield (
+            f"A check that passed on the baseline ({', '.join(comparison.not_applicable.by_check)}) is now not applicable "
+            f"to {count(lapsed, 'case')}" + (f": {some(ids, lapsed)}." if ids else ".")
+        )
+    if best := comparison.since_best:
+        gone = f", and {count(best.removed, 'case')} of that run can no longer be compared" if best.removed else ""
+        yield (
+            f"Since the best promoted run, {best.run_id}, and over {count(best.promotions, 'promotion')}, the cases passed "
+            f"went from {best.passed:,}/{best.cases:,} to {best.passed_now:,}/{best.cases:,}: {best.lost:,} lost{gone}."
+        )
+    if comparison.verdict == "fail":
+        return
+    if earlier := comparison.earlier_verdicts:
+        runs = some([each.run_id for each in reversed(earlier)])
+        same = "The same versions" if now.versions else "This system, which names no version and so may have changed,"
+        yield f"{same} failed {count(len(earlier), 'time')} before: {runs}."
+    yield from _same_system(pair)
+    yield from _says_nothing(pair, comparison)
+
+
+def since_best(pair: Pair, best: GradedRun, promotions: int) -> SinceBest | None:
+    """Both runs are under today's checks and labels. None unless the candidate passes fewer of the cases they share."""
+    side = pair.load("best", best)
+    (row,) = pair.space.rows(f"""
+        SELECT count(*) AS cases, count(*) FILTER (best.outcome = 'pass') AS passed,
+               count(*) FILTER (now.outcome = 'pass') AS passed_now,
+               count(*) FILTER (best.outcome = 'pass' AND now.outcome <> 'pass') AS lost
+        FROM {side.cases} AS best JOIN {pair.compared} AS now USING (case_id)
+    """)
+    removed = best.run.cases - pair.space.value(f"SELECT count(*) FROM {side.cases}")
+    if row["passed_now"] >= row["passed"]:
+        return None
+    return SinceBest(run_id=best.run.run_id, promotions=promotions, removed=removed, **row)
+
+
+def _same_system(pair: Pair) -> Iterator[str]:
+    if not pair.baseline:
+        return
+    now, before = pair.candidate.graded.run, pair.baseline.graded.run
+    if now.run_id == before.run_id:
+        yield "The run was compared with itself."
+    # A stored baseline was called at another time, when the same address may well have served something else.
+    elif now.was_run_beside(before) and now.target_hash and now.target_hash == before.target_hash:
+        yield "The baseline and the candidate have the same address and settings, so one system was compared with itself."
+
+
+def _says_nothing(pair: Pair, comparison: Comparison) -> Iterator[str]:
+    """Checks that look for something bad are all met by a system that refuses everything."""
+    if comparison.candidate.passed < _FEWEST_CASES_TO_BE_ALIKE:
+        return
+    if _always_abstains(pair):
+        yield "The candidate abstained on every case that it should answer; a check of type `abstention` would fail that."
+    elif _has_one_output(pair, pair.candidate):
+        baseline_varies = pair.baseline and not _has_one_output(pair, pair.baseline)
+        if baseline_varies or not asks_for_something(pair, comparison):
+            yield "The candidate gave the same output to every case. It may refuse everything."
+
+
+def asks_for_something(pair: Pair, comparison: Comparison) -> bool:
+    """Whether a check that passed or failed an output holds it to what the case wants."""
+    results = comparison.candidate.checks
+    deciding = [check for check in pair.suite.checks if results[check.name].passed + results[check.name].failed]
+    return any(check.reads_label(label) for check in deciding for label in _WANTED)
+
+
+def _always_abstains(pair: Pair) -> bool:
+    outputs = (
+        f"FROM {pair.candidate.outputs} JOIN {pair.labels} USING (case_id) WHERE behavior = 'answer' AND status = 'ok'"
+    )
+    abstains = "try(output ->> $abstain) = 'true' OR try(output ->> $behavior) = 'abstain'"
+    return pair.space.value(
+        f"SELECT EXISTS ({outputs}) AND NOT EXISTS (FROM ({outputs} AND ({abstains}) IS NOT true) LIMIT 1)",
+        abstain=pair.suite.output.abstain,
+        behavior=pair.suite.output.behavior,
+    )
+
+
+def _has_one_output(pair: Pair, side: Side) -> bool:
+    answered = f"FROM {side.outputs} WHERE status = 'ok'"
+    first = pair.space.value(f"SELECT output {answered} LIMIT 1")
+    return not pair.space.run(f"SELECT 1 {answered} AND output <> $first LIMIT 1", first=first)

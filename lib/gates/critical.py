@@ -1,0 +1,30 @@
+"""The gate on what must pass, whatever the baseline did."""
+
+from ...schemas.results import GateResult, RunSummary
+from ..comparison.listing import first_ids
+from ..comparison.tables import Pair
+from ..display.wording import count
+from .verdicts import Finding, gate_from
+
+
+def critical_gate(pair: Pair, candidate: RunSummary, cannot_fail: dict[str, str]) -> GateResult | None:
+    """`cannot_fail` says, by check, why no output could fail it."""
+    checks = [check.name for check in pair.suite.checks if check.critical and check.name not in candidate.silent_checks]
+    if not checks and not pair.count("critical"):
+        return None
+    findings: list[Finding] = [("pass", "every critical case and check passes")]
+    conditions: dict[str, Finding] = {
+        "fails_critically": ("fail", "a critical case or check does not pass, in"),
+        "may_fail_critically": ("inconclusive", "a critical case or check is undecided, in"),
+        "critical AND outcome = 'pass' AND NOT is_checked": ("inconclusive", "no check could fail the critical"),
+    }
+    for condition, (verdict, words) in conditions.items():
+        if total := pair.count(condition):
+            named = first_ids(pair, f"FROM {pair.compared} WHERE {condition}", total)
+            findings.append((verdict, f"{words} {count(total, 'case')}{named}"))
+    for name in checks:
+        if why := cannot_fail.get(name) or (
+            "" if candidate.checks[name].total else "it applies to no case of this run"
+        ):
+            findings.append(("inconclusive", f"the critical check {name} could not have failed: {why}"))
+    return gate_from("critical", findings)

@@ -1,0 +1,49 @@
+"""Settings that had no effect on a verdict. Whoever wrote one believes that it guards something."""
+
+from collections.abc import Iterator
+
+from ...schemas.gates import QualityGate, RateGate
+from ...schemas.results import Comparison
+from ...schemas.suite import Suite
+from ..comparison.tables import NO_CATEGORY
+from ..display.wording import count
+
+
+def idle_settings(suite: Suite, comparison: Comparison) -> Iterator[str]:
+    gates, now, before = suite.gates, comparison.candidate, comparison.baseline
+    if regressions := gates.regressions:
+        if not before and "regressions" in gates.model_fields_set:
+            yield "gates.regressions was not applied, since there is no baseline."
+        if before and 0 < before.passed <= regressions.max and before.trials == 1:
+            passes = count(before.passed, "case")
+            yield f"gates.regressions.max allows {regressions.max:,} and the baseline passes {passes}, so it limits nothing."
+        for name in sorted({"history", "max_calls"} & regressions.model_fields_set):
+            if getattr(regressions, name) and not regressions.confirm:
+                yield f"gates.regressions.{name} has no effect without gates.regressions.confirm."
+    if gates.worsened and before and 0 < before.failed <= gates.worsened.max:
+        fails = count(before.failed, "case")
+        yield f"gates.worsened.max allows {gates.worsened.max:,} and the baseline fails {fails}, so it limits nothing."
+    if gates.pass_rate:
+        if not before and gates.pass_rate.min is None:
+            yield "gates.pass_rate.max_drop was not applied, since there is no baseline."
+        yield from _idle_limits("gates.pass_rate", gates.pass_rate, before and before.pass_rate.value, comparison)
+    for name, gate in gates.checks.items():
+        mean = before.checks[name].mean if before and name in before.checks else None
+        yield from _idle_limits(f"gates.checks.{name}", gate, mean, comparison)
+    for name, gate in gates.ceilings().items():
+        if isinstance(gate, RateGate) and 1 in (gate.max, gate.max_increase):
+            yield f"gates.{name} has a limit of 1, which no rate can pass."
+    if gates.retry_rate and now.settings.get("attempts") == 1:
+        yield "gates.retry_rate cannot fail, since the system has attempts: 1."
+    for check in suite.checks:
+        if check.critical and check.name in now.judges and now.judges[check.name].advisory:
+            yield f"The judge {check.name} is advisory, so its `critical` has no effect."
+
+
+def _idle_limits(place: str, gate: QualityGate, before: float | None, comparison: Comparison) -> Iterator[str]:
+    if gate.min is not None and gate.min <= 0:
+        yield f"{place}.min is {gate.min:g}, which nothing can fall below."
+    if gate.max_drop is not None and before is not None and gate.max_drop >= before and not gate.by:
+        yield f"{place}.max_drop is {gate.max_drop:g} and the baseline's figure is {before:.4g}, so it limits nothing."
+    if gate.by and set(comparison.candidate.categories) == {NO_CATEGORY}:
+        yield f"{place}.by has no effect, since no case has a category."
