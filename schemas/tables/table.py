@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from threading import Lock
@@ -97,6 +97,14 @@ class Table:
 
     @cached_property
     def pandera_schema(self) -> DataFrameSchema:
+        return self._schema(self.columns)
+
+    @cached_property
+    def _schema_for_complete_rows(self) -> DataFrameSchema:
+        """Without the columns that only a null could fail. Each costs Pandera a millisecond, for any number of rows."""
+        return self._schema([column for column in self.columns if column.one_of])
+
+    def _schema(self, columns: Sequence[Column]) -> DataFrameSchema:
         # Imported here so that commands which only read do not pay for it.
         import pandera.pyarrow as pandera
 
@@ -107,18 +115,19 @@ class Table:
             checks = []
             if column.one_of:
                 checks.append(pandera.Check.isin(get_args(column.one_of), error=f"{column.name} is an allowed value"))
-            # Pandera's own checks of a range take NaN for null.
-            if column.type == NUMBER or (column.at_least, column.at_most) != (None, None):
-                checks.append(
-                    check(f"{column.name} is {column.range}", lambda rows: column.is_in_range(rows[column.name]))
-                )
             # The cast in `validated` has settled the type. Pandera's own check of it retries two failed imports a column.
             return pandera.Column(checks=checks, nullable=column.nullable)
 
-        rules = [check(rule.statement, rule.holds_for) for rule in self.rules]
+        # Pandera's own checks of a range take NaN for null.
+        rules = [
+            check(f"{column.name} is {column.range}", lambda rows, column=column: column.is_in_range(rows[column.name]))
+            for column in self.columns
+            if column.type == NUMBER or (column.at_least, column.at_most) != (None, None)
+        ]
+        rules += [check(rule.statement, rule.holds_for) for rule in self.rules]
         if self.key is not None:
             rules.append(check(self.key_rule, self._has_distinct_keys))
-        return pandera.DataFrameSchema({column.name: guard(column) for column in self.columns}, rules, strict=True)
+        return pandera.DataFrameSchema({column.name: guard(column) for column in columns}, rules)
 
     @property
     def key_rule(self) -> str:
@@ -149,7 +158,8 @@ class Table:
 
             try:
                 rows = self.conformed(rows)
-                self.pandera_schema.validate(rows)
+                has_gaps = any(rows[column.name].null_count for column in self.columns if not column.nullable)
+                (self.pandera_schema if has_gaps else self._schema_for_complete_rows).validate(rows)
             except (SchemaError, KeyError, pa.ArrowInvalid) as error:
                 raise self.refusal(error) from error
         return rows
