@@ -4,7 +4,6 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
-from pathlib import Path
 from typing import Any
 
 from .. import flows
@@ -29,10 +28,9 @@ def _check_suite(location: str, candidate: str | None) -> None:
     """Refuse now what the flow would, before its steps and their libraries are imported."""
     from ..lib.suites.loading import load_suite
 
-    if not Path(location).is_fifo():  # which can be read only once
-        file = load_suite(location)
-        if candidate is not None:
-            file.written_system(candidate)
+    file = load_suite(location)
+    if candidate is not None:
+        file.written_system(candidate)
 
 
 def _is_tracked(asked: bool | None) -> bool:

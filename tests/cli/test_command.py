@@ -136,7 +136,7 @@ def test_an_output_cannot_drive_the_terminal(project, capsys):
     [
         (["--help"], 0, ["duckdb", "pydantic", "pyarrow"]),
         (["runs"], 0, ["prefect", "pandera"]),
-        ([*RUN, "brokn"], 2, ["prefect", "duckdb", "pandera", "aiohttp"]),
+        ([*RUN, "brokn"], 2, ["prefect", "pyarrow", "duckdb", "pandera", "aiohttp"]),
         ([*RUN, "broken"], 1, ["prefect", "boto3", "jsonschema", "openpyxl"]),
     ],
     ids=["help", "runs", "mistake", "run"],

@@ -10,6 +10,7 @@ from prefect import Flow
 from prefect.flows import load_flow_from_entrypoint
 from prefect.settings import Settings
 
+from support.project import yes_cases
 from support.services import free_port
 
 URL = "http://127.0.0.1:9/api"
@@ -81,6 +82,14 @@ def test_settings_that_cannot_be_read_are_not_taken_for_no_server(refund, text, 
     refund.write("prefect.toml", text)
     done = refund.command(*RUN)
     assert (done.returncode, cause in done.stderr, "--untracked" in done.stderr) == (2, True, True)
+
+
+def test_a_local_dask_cluster_needs_no_prefect_either(project, endpoint):
+    project.define(yes_cases(6), {"app": {"type": "http", "url": endpoint.url}})
+    endpoint.reply = lambda _: "yes"
+    done = project.cli("run", "suite.yaml", "--candidate", "app", "--dask", "local", PYTHONPROFILEIMPORTTIME="1")
+    assert (done.returncode, len(endpoint.requests), "among 2 Dask workers" in done.stderr) == (0, 6, True)
+    assert {"distributed", "prefect"} & set(done.stderr.split()) == {"distributed"}
 
 
 def in_a_new_python(script):
