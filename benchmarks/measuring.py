@@ -30,15 +30,20 @@ class Usage:
         return f"{self.seconds:.1f} s, {self.peak_mb:,.0f} MB"
 
 
-def measure(*command: object, cwd: Path, exit_code: int = 0, **environment: str) -> Usage:
+def own_environment(**more: str) -> dict[str, str]:
+    """Without the developer's settings."""
     inherited = {
         name: value
         for name, value in os.environ.items()
         if not name.startswith(("PREFECT_API", "PREFECT_PROFILE", "PASSLINE_"))
     }
     inherited.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
+    return inherited | more
+
+
+def measure(*command: object, cwd: Path, exit_code: int = 0, **environment: str) -> Usage:
     arguments = [sys.executable, "-S", "-c", _LAUNCHER, *map(str, command)]
-    done = subprocess.run(arguments, cwd=cwd, env=inherited | environment, capture_output=True, text=True)
+    done = subprocess.run(arguments, cwd=cwd, env=own_environment(**environment), capture_output=True, text=True)
     stderr, _, figures = done.stderr.rstrip().rpartition("\n")
     code, seconds, cpu_seconds, peak = map(float, figures.split())
     if code != exit_code:
