@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _EXAMPLES = Path(__file__).parents[2] / "datasets"
 _SCHEMA_FILE = "suite.schema.json"
 _FOR_EDITORS = f"# yaml-language-server: $schema={_SCHEMA_FILE}\n"
-_NIGHTLY_SYSTEMS = {"refund": "fixed", "support": "better"}
+_NIGHTLY_SYSTEMS = {"refund": "fixed", "support": "better", "streaming": "better"}
 _RELEASES = {
     "better": "A release that corrects typos and prefers the policy to old articles",
     "broken": "The same, deployed with a stale index and without its scope filter",
@@ -84,10 +84,11 @@ def _print_briefly(comparison: "Comparison", store: str | None) -> None:
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
 @click.option(
     "--example",
-    type=click.Choice(["refund", "support"]),
+    type=click.Choice(list(_NIGHTLY_SYSTEMS)),
     default="refund",
     show_default=True,
-    help="refund is three cases with recorded outputs; support is a working RAG application.",
+    help="refund is three cases with recorded outputs; support is a working RAG application; "
+    "streaming is a service that streams prose with [1] markers.",
 )
 def init(folder: Path, example: str) -> None:
     """Copy an example suite to start from.
@@ -120,6 +121,10 @@ def init(folder: Path, example: str) -> None:
     else:
         click.echo(f"Wrote {deployments}, with which `passline up` runs the suite nightly and on release.")
     click.echo(f"Wrote {suite} with its cases. Try it:")
+    if (source / "service.py").exists():
+        click.echo(
+            f"  python3 {shlex.quote(str(folder / 'service.py'))}    # leave it running, and in another terminal:"
+        )
     click.echo(f"  passline run {shlex.quote(str(suite))} --candidate broken --baseline baseline")
 
 
