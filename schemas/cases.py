@@ -7,8 +7,8 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from .values import Behavior, Settings, Split, Text, as_text
 
-SENT_FIELDS = ("id", "question", "messages", "context", "vars", "scope")
-"""All that a system ever sees of a case. Every other field is a label."""
+SENT_FIELDS = ("id", "question", "messages", "context", "vars", "scope", "turns", "tool_results")
+"""All that a system ever sees of a case. Every other field is a label, as is all of a turn but its `say`."""
 
 
 def _as_list(value: Any) -> Any:
@@ -50,10 +50,59 @@ def _distinct(passages: list[Passage]) -> list[Passage]:
     return passages
 
 
+_BLOCK_TYPES = ("text", "tool_use", "tool_result", "thinking", "redacted_thinking")
+
+
+def _known_blocks(blocks: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    for block in blocks:
+        if block.get("type") not in _BLOCK_TYPES:
+            raise ValueError(f"a block's type is '{block.get('type')}', and should be one of {', '.join(_BLOCK_TYPES)}")
+    return blocks
+
+
+Blocks = Annotated[list[dict[str, Any]], Field(min_length=1), AfterValidator(_known_blocks)]
+
+
 class Message(Settings):
-    role: Literal["system", "developer", "user", "assistant"]
-    content: Text
+    """In OpenAI's shape or Anthropic's. Calls and results here are context, and never count as the system's."""
+
+    role: Literal["system", "developer", "user", "assistant", "tool", "function"]
+    content: Text | Blocks | None = None
     name: Text | None = None
+    tool_calls: list[dict[str, Any]] | None = None
+    tool_call_id: Text | None = None
+    function_call: dict[str, Any] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_unset_fields(cls, given: Any) -> Any:
+        """An SDK dumps a message with all its fields, such as `refusal: null` and `annotations: []`."""
+        return {key: value for key, value in given.items() if value not in (None, [])} if type(given) is dict else given
+
+    @model_validator(mode="after")
+    def _fits_its_role(self) -> Self:
+        calls = self.tool_calls or self.function_call
+        if calls and self.role != "assistant":
+            raise ValueError("only an assistant's message can call a tool")
+        if self.content is None and not calls:
+            raise ValueError("a message needs 'content'")
+        if (self.role == "tool") != (self.tool_call_id is not None):
+            raise ValueError("the role 'tool' and a 'tool_call_id' go together")
+        return self
+
+
+class ExpectedCall(Settings):
+    name: Filled
+    arguments: dict[Text, Any] | None = None
+    """Without this, any arguments will do."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_others_write_it(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return {"name": given}
+        spellings = [key for key in given if key in ("arguments", "args", "kwargs", "input")]
+        return {"arguments" if [key] == spellings else key: value for key, value in given.items()}
 
 
 @dataclass(frozen=True)
@@ -63,7 +112,7 @@ class Label:
     A new label needs nothing else. Its default is None, which is stored as null and left out of the hash.
     """
 
-    shape: Literal["text", "word", "flag", "json", "texts", "ids", "facts", "grades"]
+    shape: Literal["text", "word", "flag", "json", "texts", "ids", "facts", "grades", "calls"]
     """A `word` is one of a `Literal`'s. In a cell, `ids` are parted by commas, and `texts` and `facts` by lines."""
     description: str
     column: str | None = None
@@ -76,13 +125,8 @@ class Label:
     """Only for labels that store format 1 began with: an empty list is part of the hash."""
 
 
-class Case(Settings):
-    id: Filled
-    question: Text | None = None
-    messages: list[Message] | None = None
-    context: Annotated[list[Passage], AfterValidator(_distinct)] | None = None
-    vars: dict[Text, Any] | None = None
-    scope: Any = None
+class Expectations(Settings):
+    """The labels that say what a right reply is, which a case and each of its turns may have."""
 
     # The labels are hashed in this order.
     expected: Annotated[
@@ -106,6 +150,44 @@ class Case(Settings):
     allowed_ids: Annotated[
         Texts | None, Label("ids", "The only documents that may be retrieved or cited.", expects=True, unordered=True)
     ] = None
+    expected_tools: Annotated[
+        Annotated[list[ExpectedCall], BeforeValidator(_as_list)] | None,
+        Label("calls", "The tool calls to be made, as JSON. `[]` where none is.", expects=True),
+    ] = None
+    forbidden_tools: Annotated[
+        Annotated[list[Filled], BeforeValidator(_as_list)] | None,
+        Label("ids", "Names or patterns of the tools that must not be called.", expects=True, unordered=True),
+    ] = None
+
+
+class Turn(Expectations):
+    """Only the labels that it gives are graded, so here `behavior` has no default."""
+
+    say: Filled
+    """What the user says."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_text_alone(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return {"say": given}
+        if misplaced := [key for key in given if key in Case.model_fields and key not in cls.model_fields]:
+            raise ValueError(f"'{misplaced[0]}' belongs to the whole case, not to a turn")
+        return given
+
+
+class Case(Expectations):
+    id: Filled
+    question: Text | None = None
+    messages: list[Message] | None = None
+    context: Annotated[list[Passage], AfterValidator(_distinct)] | None = None
+    vars: dict[Text, Any] | None = None
+    scope: Any = None
+    turns: Annotated[list[Turn], Field(min_length=1)] | None = None
+    """A conversation, in place of `question`. Each turn is sent after the system's reply to the one before."""
+    tool_results: dict[Filled, Any] | None = None
+    """What each tool returns, by its name."""
+
     policy_version: Annotated[Text | None, Label("text", "The policy that the labels follow.", may_be_a_date=True)] = (
         None
     )
@@ -122,9 +204,19 @@ class Case(Settings):
 
     @model_validator(mode="after")
     def _asks_something(self) -> Self:
-        if self.question is None and not self.messages:
-            raise ValueError("a case needs a 'question' or 'messages'")
+        if self.question is None and not self.messages and not self.turns:
+            raise ValueError("a case needs a 'question' or 'messages', or 'turns' for a conversation")
+        if self.turns:
+            self._agrees_with(self.turns[-1])
         return self
+
+    def _agrees_with(self, last: Turn) -> None:
+        if self.question is not None:
+            raise ValueError("a case has a 'question' or 'turns', not both; make the question its first turn")
+        if "behavior" in last.model_fields_set:
+            if "behavior" in self.model_fields_set and self.behavior != last.behavior:
+                raise ValueError("the case's behavior is that of its last reply, and its last turn gives another")
+            self.behavior = last.behavior
 
 
 LABELS = {name: mark for name, field in Case.model_fields.items() for mark in field.metadata if type(mark) is Label}

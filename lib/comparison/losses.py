@@ -16,7 +16,12 @@ from ...store.holdout import may_show_sql
 from ...store.store import Store
 from .tables import Pair
 
-_GRADED_LABELS = ["behavior", "judgments", *(label.column or name for name, label in LABELS.items() if label.expects)]
+_GRADED_LABELS = [
+    "behavior",
+    "judgments",
+    "turn_labels",
+    *(label.column or name for name, label in LABELS.items() if label.expects),
+]
 
 Settings = dict[str, Any]
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic_core import PydanticSerializationError, to_json
 
-from ...schemas.cases import LABELS, Case
+from ...schemas.cases import LABELS, Case, Turn
 from ...schemas.tables.datasets import LABEL_COLUMNS
 from ...schemas.values import canonical_json, in_use
 from ..readers.limits import MAX_ROW_BYTES, over
@@ -35,12 +35,24 @@ def stored_case(row: dict[str, Any]) -> dict[str, Any]:
         "vars": _json("vars", case.vars) if case.vars else None,
         "scope": None if case.scope is None else _json("scope", case.scope),
     }
+    if case.turns:
+        sent["turns"] = [turn.say for turn in case.turns]
+    if case.tool_results:
+        sent["tool_results"] = _json("tool_results", case.tool_results)
     labels = {"input_hash": _hash(sent), **UNSET_LABELS}
     for name in meant.keys() & LABELS.keys():
         labels.update(_stored_label(name, getattr(case, name)))
+    if case.turns and any(of_turns := [_labels_of(turn) for turn in case.turns]):
+        labels.update(behavior=case.behavior, turn_labels=_json("turns", of_turns))
     # Unset labels stay out of the hash, so that a new kind of label leaves every version as it is.
     content_hash = _hash({name: value for name, value in labels.items() if value is not None})
     return {**sent, **labels, "content_hash": content_hash}
+
+
+def _labels_of(turn: Turn) -> dict[str, Any]:
+    """As the columns of a case would have them."""
+    given = (_stored_label(name, getattr(turn, name)) for name in turn.model_fields_set & LABELS.keys())
+    return {column: value for stored in given for column, value in stored.items()}
 
 
 def _stored_label(name: str, value: Any) -> dict[str, Any]:
@@ -51,7 +63,9 @@ def _stored_label(name: str, value: Any) -> dict[str, Any]:
             name: [document for document, grade in grades if grade > 0],
             "judgments": [{"id": document, "grade": grade} for document, grade in grades],
         }
-    if label.shape == "json":
+    if label.shape == "calls":
+        value = [{key: part for key, part in vars(call).items() if part is not None} for call in value]
+    if label.shape in ("json", "calls"):
         value = _json(name, value)
     return {label.column or name: sorted(set(value)) if label.unordered else value}
 

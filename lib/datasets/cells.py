@@ -8,10 +8,10 @@ from ..readers.cells import structure_in
 from ..readers.sheets import Cells
 from ..readers.workbooks import refuse_formatted
 
-_ID_LISTS = labels_shaped("ids", "grades")
+_ID_LISTS = labels_shaped("ids", "grades", "calls")
 _FACT_LISTS = labels_shaped("facts")
 _TEXT_LISTS = labels_shaped("texts", "facts")
-_JSON_ONLY = {"messages", "context", "vars"}
+_JSON_ONLY = {"messages", "context", "vars", "turns", "tool_results"}
 _JSON_OR_TEXT = {"scope", *labels_shaped("json")}
 _STRUCTURED = _ID_LISTS | _TEXT_LISTS | _JSON_ONLY | _JSON_OR_TEXT
 _VERBATIM = {"question", *labels_shaped("json")}
@@ -26,12 +26,20 @@ _BULLET = re.compile(r"^[-*•]\s+")
 def as_meant(row: dict[str, Any]) -> dict[str, Any]:
     """The row without its unset fields. Only for `expected` does null say something that leaving it out does not."""
     typed = isinstance(row, Cells)
-    return {
+    meant = {
         # In any format, text where a list belongs is read like a cell: YAML's `a, b` and Parquet's '["a"]' are text too.
         field: _value(field, value) if (typed or field in _NEVER_ONE_TEXT) and isinstance(value, str) else value
         for field, value in row.items()
         if value is not None or field == "expected"
     }
+    if isinstance(turns := meant.get("turns"), list):
+        meant["turns"] = [_turn_as_meant(turn) if isinstance(turn, dict) else turn for turn in turns]
+    return meant
+
+
+def _turn_as_meant(turn: dict[str, Any]) -> dict[str, Any]:
+    # A Parquet struct gives every turn every other turn's labels, as nulls.
+    return as_meant({field: value for field, value in turn.items() if value is not None})
 
 
 def _value(field: str, cell: str) -> Any:

@@ -10,7 +10,9 @@ from .listing import IF_HELD_OUT, listed
 from .versions import attach_dataset
 
 _DERIVED = ("case_id", "relevant_ids", "input_hash", "content_hash")
-_AS_USERS_WRITE = {"judgments": "relevant_ids"} | {label.column: name for name, label in LABELS.items() if label.column}
+_AS_USERS_WRITE = {"judgments": "relevant_ids", "turn_labels": "labels of turns"} | {
+    label.column: name for name, label in LABELS.items() if label.column
+}
 _CHANGED_FIELDS = ", ".join(
     f"if(old.{name} IS DISTINCT FROM new.{name}, '{_AS_USERS_WRITE.get(name, name)}', NULL)"
     for name in CASES.arrow_schema.names

@@ -62,7 +62,7 @@ def _stage_rows(space: Workspace, view: str, file: LocalFile, source: DatasetSou
     elif layout:
         rows = layout.samples(file)
     else:
-        key_columns = list(source.columns.values()) or ["id", "question", "messages"]
+        key_columns = list(source.columns.values()) or ["id", "question", "messages", "turns"]
         rows = read_rows(file, source.format, key_columns, lambda document: _listed_cases(file, document))
     try:
         stage(space, view, CASES.arrow_schema, converted(file, _counted(renamed(file, rows, source)), convert))

@@ -41,6 +41,6 @@ def calls_for(cases: Relation, trials: int) -> str:
     """A query with one row a call: `case_id`, `trial`, `input_hash`, the sent fields, and no label."""
     return f"""
         SELECT case_id, unnest(generate_series(1, {trials:d})) AS trial, input_hash,
-               question, messages, context, vars, scope
+               question, messages, context, vars, scope, turns, tool_results
         FROM {cases}
     """

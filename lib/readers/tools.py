@@ -93,11 +93,20 @@ def with_ids(case: dict[str, Any]) -> dict[str, Any]:
         ]
     if case.get("id") is None:
         asked = {name: as_text(case[name]) for name in ("question", "messages", "context", "vars") if case.get(name)}
+        if turns := case.get("turns"):
+            asked["turns"] = _said_in(turns)
+        if case.get("tool_results"):
+            asked["tool_results"] = case["tool_results"]
         try:
             case["id"] = digest(asked, 12)
         except TypeError as error:
             raise ValueError(f"holds a value that JSON cannot ({error})") from error
     return case
+
+
+def _said_in(turns: Any) -> list[Any]:
+    """Without their labels, so that correcting one leaves the case its id."""
+    return [as_text(turn.get("say") if isinstance(turn, dict) else turn) for turn in items_in("turns", turns)]
 
 
 def _one_of(row: dict[str, Any], names: tuple[str, ...]) -> Any:

@@ -13,7 +13,7 @@ INPUT_HASH = Column("input_hash", TEXT, "A hash of the case's sent fields. Outpu
 _PASSAGES = pa.list_(pa.struct([("id", TEXT), ("text", TEXT)]))
 _JUDGMENTS = pa.list_(pa.struct([("id", TEXT), ("grade", INTEGER)]))
 _LABEL_TYPES = {
-    "text": TEXT, "word": TEXT, "json": TEXT, "flag": FLAG,
+    "text": TEXT, "word": TEXT, "json": TEXT, "calls": TEXT, "flag": FLAG,
     "texts": TEXTS, "ids": TEXTS, "grades": TEXTS, "facts": pa.list_(TEXTS),
 }  # fmt: skip
 
@@ -31,7 +31,10 @@ def _columns_of(name: str, label: Label) -> Iterator[Column]:
         yield Column("judgments", _JUDGMENTS, "Every judged document, with its grade.")
 
 
-LABEL_COLUMNS = tuple(column for name, label in LABELS.items() for column in _columns_of(name, label))
+LABEL_COLUMNS = (
+    *(column for name, label in LABELS.items() for column in _columns_of(name, label)),
+    Column("turn_labels", TEXT, "A JSON list with each turn's labels. NULL where no turn has any.", nullable=True),
+)
 
 CASES = Table(
     "cases",
@@ -46,12 +49,14 @@ CASES = Table(
         *LABEL_COLUMNS,
         INPUT_HASH,
         Column("content_hash", TEXT, "A hash of the whole case."),
+        Column("turns", TEXTS, "What the user says in each turn of a conversation.", nullable=True),
+        Column("tool_results", TEXT, "What each tool returns, as JSON.", nullable=True),
     ),
     key=("case_id",),
     rules=(
         Rule(
-            "a case has a question or messages",
-            lambda pc: pc.field("question").is_valid() | pc.field("messages").is_valid(),
+            "a case has a question, messages or turns",
+            lambda pc: pc.field("question").is_valid() | pc.field("messages").is_valid() | pc.field("turns").is_valid(),
         ),
         Rule(
             "relevant documents are among the judged",

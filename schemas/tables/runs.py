@@ -52,6 +52,12 @@ OUTPUTS = Table(
             "cached_input_tokens", INTEGER, "Those of the input tokens that a cache gave.", nullable=True, at_least=0
         ),
         Column("tool_calls", TEXT, "The tools that a model called: a JSON list of id, name, arguments.", nullable=True),
+        Column(
+            "transcript",
+            TEXT,
+            "A JSON list with each turn's say, output, reasoning and messages. NULL for one turn without tools.",
+            nullable=True,
+        ),
     ),
     key=("case_id", "trial"),
     rules=(

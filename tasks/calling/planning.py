@@ -138,6 +138,8 @@ def _count(space: Workspace, job: Job, views: SelectedCases) -> tuple[int, bool]
 def _rehearse(space: Workspace, cases: str, system: ResolvedSystem) -> None:
     """Build the request of one case of each shape, so that a template cannot fail halfway through a run."""
     assert not isinstance(system.settings, RecordedSystem)
+    if case_id := space.value(f"SELECT min(case_id) FROM {cases} WHERE turns IS NOT NULL"):
+        raise InputError(f"The case '{case_id}' has turns, which {system.place} cannot be sent; record its replies")
     client = open_client(system.settings, Secrets(system.settings, system.place), system.place)
     for row in space.rows(f"""
         SELECT case_id, question, messages, context, vars, scope FROM {cases} WHERE case_id IN (

@@ -2,11 +2,12 @@
 CREATE TEMP TABLE asked AS
 SELECT case_id, split, case_group,
        trim(tokens_of(concat_ws(' ',
-           array_to_string(json_extract_string(messages, '$[*].content'), ' '), question
+           array_to_string(json_extract_string(messages, '$[*].content'), ' '), question, array_to_string(turns, ' ')
        ))) AS words,
        -- System prompts and templates are often shared, so lookalikes are judged on the last turn alone.
-       if(messages IS NULL, words, trim(tokens_of(coalesce(question, messages ->> '$[#-1].content')))) AS last_words,
-       md5(to_json({words: words, sources: list_sort([passage.text FOR passage IN context]), vars: vars, scope: scope})) AS request
+       if(messages IS NULL, words, trim(tokens_of(coalesce(question, array_to_string(turns, ' '), messages ->> '$[#-1].content')))) AS last_words,
+       md5(to_json({words: words, sources: list_sort([passage.text FOR passage IN context]), vars: vars, scope: scope,
+           tool_results: tool_results})) AS request
 FROM cases
 WHERE (SELECT count(DISTINCT split) FROM cases) > 1;
 
