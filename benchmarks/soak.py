@@ -29,9 +29,9 @@ AT_ONCE = 8
 NIGHTS = 3
 _PROCESS_LIMIT_S = 300
 _FORKS = multiprocessing.get_context("forkserver")
-_IMPORTED = "passline.cli.main passline.flows.plain.evaluate pandera.pyarrow pyarrow.dataset aiohttp scipy.special"
+_IMPORTED: str = "passline.cli.main passline.flows.plain.evaluate pandera.pyarrow pyarrow.dataset aiohttp scipy.special"
 """Each process is forked from one that has these already, since importing them would take half of the time."""
-_VERDICTS = {0: "pass", 1: "fail", 3: "inconclusive"}
+_VERDICTS: dict[int | None, str] = {0: "pass", 1: "fail", 3: "inconclusive"}
 _WRONG = {
     "wrong pass": "Wrong passes",
     "wrong block": "Wrong blocks",

@@ -20,7 +20,7 @@ RELEASES = "unchanged", "one fix", "one flaky case", "one wrong answer", "one fa
 CALL_FAULTS = "error", "hang", "cut"
 
 # Roughly how many files each stage writes, so that a fault may fall anywhere in it.
-_FILES = dict(zip(STAGES, (3, 1, 3, 3, 3, 8, 2, 9), strict=True))
+_FILES: dict[str, int] = dict(zip(STAGES, (3, 1, 3, 3, 3, 8, 2, 9), strict=True))
 _OPERATIONS_A_FILE = {"kill -9": 3, "full disk": 1, "I/O error": 4}
 
 

@@ -97,6 +97,7 @@ class Service:
     async def _stream(
         self, request: web.BaseRequest, pieces: list[str], fault: str | None, draw: random.Random
     ) -> web.StreamResponse:
+        events: list[dict[str, object]]
         if self._scenario.protocol == "openai stream":
             events = [{"choices": [{"delta": {"content": piece}}]} for piece in pieces]
             events.append({"choices": [{"delta": {}, "finish_reason": "stop"}]})

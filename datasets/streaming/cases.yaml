@@ -38,5 +38,5 @@
   required_facts: [never expire]
 - id: out-of-scope
   <<: *synthetic
-  question: Who won the match last night?
+  question: Who won the football match?
   behavior: abstain

@@ -15,7 +15,11 @@ def test_the_streaming_example_passes_the_better_release_and_names_each_fault_of
         better = project.evaluate("better", "baseline")
         broken = project.evaluate("broken", better.candidate.run_id)
 
-    assert (better.verdict, [case.id for case in better.fixes.cases], better.warnings) == ("pass", ["gift-card"], [])
+    assert (better.verdict, [case.id for case in better.fixes.cases], better.failures.count) == (
+        "pass",
+        ["gift-card"],
+        0,
+    )
     assert {case.id: sorted(case.checks) for case in broken.regressions.cases} == {
         "return-window": ["claims", "facts"],
         "warranty": ["facts"],
