@@ -199,7 +199,9 @@ class Regex(BaseCheck):
 
     def parameters(self) -> dict[str, Any]:
         # A pattern for the tags themselves, as one that forbids them, would mean nothing once they have gone.
-        about_thinking = re.search(r"(?i)<\W*(?:think|reasoning)|(?:think(?:ing)?|reasoning)\W*>", self.pattern)
+        about_thinking = re.search(
+            r"(?i)<\W*(?:think|thought|reasoning)|(?:think(?:ing)?|thought|reasoning)\W*>", self.pattern
+        )
         return super().parameters() | {"reads_thinking": bool(about_thinking)}
 
 

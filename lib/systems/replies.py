@@ -13,7 +13,7 @@ from ...schemas.systems import HttpSystem, PythonSystem, UsagePaths
 from ...schemas.values import Status, canonical_json, path_steps, value_at
 
 _ABSENT = object()
-_TAG = "(?:think|thinking|reasoning)>"
+_TAG = "(?:think|thinking|thought|reasoning)>"
 # Some chat templates open the first block themselves. One that is never closed runs to the end.
 _BEFORE_THE_ANSWER = re.compile(rf"(?is)(?:(?>.*?(?=</?{_TAG}))</{_TAG})?(?:\s*<{_TAG}.*?(?:</{_TAG}|\Z))*\s*")
 

@@ -1,8 +1,8 @@
 -- Telling a model's inline thinking from its answer. These use no other macro, so any connection can have them.
 
-CREATE MACRO thinking_tag() AS '(?:think|thinking|reasoning)';
+CREATE MACRO thinking_tag() AS '(?:think|thinking|thought|reasoning)';
 
-CREATE MACRO thinking_block() AS '(?:<think>.*?</think>|<thinking>.*?</thinking>|<reasoning>.*?</reasoning>)';
+CREATE MACRO thinking_block() AS '(?:<think>.*?</think>|<thinking>.*?</thinking>|<thought>.*?</thought>|<reasoning>.*?</reasoning>)';
 
 -- A tag between quotes or backticks is spoken of, not used. The text keeps its length.
 CREATE MACRO quoted_tags_masked(text) AS regexp_replace(text, '(?i)([`"''])<(/?' || thinking_tag() || '>[`"''])', '\1_\2', 'g');

@@ -15,6 +15,7 @@ FORMS = [
     "<think>{}</think>{}",
     "\n <THINK>\n{}\n</THINK>\n\n{}",
     "<thinking>{}</thinking> {}",
+    "<thought>{}</thought>{}",
     "<reasoning>{}</reasoning>\n{}",
     "{}</think>\n\n{}",
     "{} </reasoning> {}",
