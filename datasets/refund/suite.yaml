@@ -22,8 +22,7 @@ systems:
     model: my-model # or pass --version model=NAME
     prompt_file: prompt.txt
     params:
-      temperature: 0
-      max_tokens: 200
+      max_completion_tokens: 4000 # thinking included. Reasoning models refuse `max_tokens` and `temperature`
       response_format:
         type: json_schema
         json_schema:

@@ -16,6 +16,7 @@ from ...store.workspace import Workspace
 
 _BYTES_PER_TOKEN = 4
 _ASSUMED_OUTPUT_TOKENS = 256
+_TOKEN_LIMITS = "max_completion_tokens", "max_output_tokens", "max_tokens"
 _SAMPLE = 200
 
 
@@ -33,7 +34,7 @@ def preview_calls(store: Store, plan: RunPlan, system: ResolvedSystem) -> Planne
         sample = space.rows(f"FROM {planned} WHERE trial = 1 ORDER BY input_hash LIMIT {_SAMPLE}")
     sizes = [len(to_json(client.request(sent_fields(row)))) for row in sample]
     params = settings.params if isinstance(settings, ModelSystem) else {}
-    token_limit = params.get("max_completion_tokens", params.get("max_tokens"))
+    token_limit = next((params[key] for key in _TOKEN_LIMITS if key in params), None)
 
     preview.calls = plan.cases * plan.trials
     for row in first:
