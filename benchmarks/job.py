@@ -22,6 +22,7 @@ systems:
     base_url: {url}
     model: m
     concurrency: {concurrency}
+    stream: {stream}
     prompt: "{{{{ context[0].id }}}}: {{{{ context[0].text }}}}\\n{{{{ question }}}}"
 checks:
   - {{name: {shape}, type: structure, fields: {{refund_days: "int?", citations: "list[str]", abstain: bool}}}}
@@ -38,10 +39,13 @@ class Job:
     cases: int
     concurrency: int
     endpoint: subprocess.Popen[str]
+    streams: bool
 
     def write_suite(self, first_check: str = "schema") -> None:
         (self.folder / "suite.yaml").write_text(
-            _SUITE.format(url=self.url, concurrency=self.concurrency, shape=first_check)
+            _SUITE.format(
+                url=self.url, concurrency=self.concurrency, shape=first_check, stream=json.dumps(self.streams)
+            )
         )
 
     def command(self, *arguments: str, exit_code: int = 0) -> Usage:
@@ -61,7 +65,7 @@ class Job:
 
     def peer(self, script: str) -> Usage:
         python = sys.executable if script == "bare_loop" else _PEERS_PYTHON
-        arguments = python, _HERE / "peers" / f"{script}.py", self.url, self.concurrency
+        arguments = python, _HERE / "peers" / f"{script}.py", self.url, self.concurrency, *["stream"] * self.streams
         usage = measure(*arguments, cwd=self.folder, XDG_DATA_HOME=str(self.folder), XDG_CACHE_HOME=str(self.folder))
         assert int(usage.stdout.split()[-1]) == self.cases, f"{script} did not pass every case"
         return usage
@@ -89,15 +93,19 @@ class Job:
 
 
 @contextmanager
-def job(cases: int, concurrency: int = 64, delay_s: float = 0) -> Iterator[Job]:
-    command = [sys.executable, "-P", _HERE / "endpoint.py", str(delay_s)]
+def job(cases: int, concurrency: int = 64, delay_s: float = 0, gap_s: float | None = None) -> Iterator[Job]:
+    """With `gap_s`, the answers are streamed."""
+    streams = gap_s is not None
+    script = "streaming_endpoint.py" if streams else "endpoint.py"
+    command = [sys.executable, "-P", _HERE / script, str(delay_s), *[str(gap_s)] * streams]
     with (
         TemporaryDirectory(prefix="passline-bench-") as folder,
         subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as endpoint,
     ):
         with Path(folder, "cases.jsonl").open("w") as file:
             file.writelines(json.dumps(_case(number)) + "\n" for number in range(cases))
-        made = Job(Path(folder), f"http://127.0.0.1:{int(endpoint.stdout.readline())}/v1", cases, concurrency, endpoint)
+        url = f"http://127.0.0.1:{int(endpoint.stdout.readline())}/v1"
+        made = Job(Path(folder), url, cases, concurrency, endpoint, streams)
         made.write_suite()
         try:
             yield made
