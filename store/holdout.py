@@ -37,5 +37,5 @@ def record_use(store: Store, plan: RunPlan) -> None:
 
 def record_reveal(store: Store, suite: str, case_ids: Iterable[str]) -> None:
     seen = {"revealed_at": datetime.now(UTC), "revealed_by": current_user()}
-    if rows := [{"case_id": case_id, **seen} for case_id in case_ids]:
+    if rows := [{"case_id": case_id, **seen} for case_id in dict.fromkeys(case_ids)]:
         store.write_rows(HOLDOUT_REVEALS, rows, uuid4().hex, suite=suite)

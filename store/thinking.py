@@ -1,4 +1,4 @@
-"""The SQL macro `split_thinking(text)`, which gives `{thinking, answer}`. Grading, reports and views share it."""
+"""The SQL macros that set thinking apart. Grading, reports and `show` share them."""
 
 from .workspace import sql_beside
 

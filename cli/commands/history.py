@@ -1,5 +1,6 @@
 """`runs` and `show`."""
 
+from textwrap import indent
 from typing import Any
 
 import click
@@ -129,7 +130,10 @@ def _print_case(shown: dict[str, Any]) -> None:
     for output in shown["outputs"]:
         title = f"{output['side']} {one_line(output['system'])}, trial {output['trial']}: {output['status']}"
         click.secho(f"\n{title}", bold=True)
-        click.echo(visible("\n".join(text for text in (output["output"], output["error"]) if text is not None)))
+        if thinking := output["parts"]["thinking"]:
+            click.secho(indent(visible(thinking), "thinking | ", lambda _: True), dim=True)
+        said = (output["parts"]["rest"], output["tool_calls"], output["error"])
+        click.echo(visible("\n".join(text for text in said if text is not None)))
         for grade in output["grades"]:
             score = f" {grade['score']:.4g}" if grade["outcome"] == "scored" else ""
             reason = f": {one_line(grade['reason'])}" if grade["reason"] else ""

@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from ...schemas.results import ListedCase
 from ...schemas.values import digest
+from ...store.thinking import THINKING_MACROS
 from .figures import sides
 from .marking import Stretch, laid_out, marked
 from .outline import Group
@@ -63,8 +64,9 @@ _OUTPUTS = f"""
     )
     SELECT case_id, trial, status, left(error, {MAX_CHARACTERS + 1}) AS error,
            result AS outcome,
-           left(output, {MAX_CHARACTERS}) AS text, greatest(length(output) - {MAX_CHARACTERS}, 0) AS cut
-    FROM outputs JOIN chosen USING (case_id, trial) WHERE run_id = $run
+           left(parts.rest, {MAX_CHARACTERS}) AS text, greatest(length(parts.rest) - {MAX_CHARACTERS}, 0) AS cut,
+           left(parts.thinking, {MAX_CHARACTERS + 1}) AS thinking
+    FROM (SELECT *, thinking_apart(output, reasoning) AS parts FROM outputs JOIN chosen USING (case_id, trial) WHERE run_id = $run)
 """
 
 
@@ -94,7 +96,7 @@ def read_examples(records: Records, wanted: list[tuple[Group, ListedCase]]) -> l
     space = records.space
     shown = {"case_id": [case.id for _, case in wanted], "is_fix": [group.kind == "fix" for group, _ in wanted]}
     space.attach_rows("shown", pa.table(shown))
-    space.run(_SOME_OF)
+    space.run(THINKING_MACROS + _SOME_OF)
     cases = {row["case_id"]: row for row in space.rows(_CASES)}
     chosen = _OUTPUTS.format(outcome=records.outcome)
     outputs = {

@@ -44,3 +44,14 @@ CREATE MACRO surely_said(text) AS
     CASE WHEN NOT contains(text, '</') THEN text ELSE regexp_replace(
         regexp_replace(quoted_tags_masked(text), '(?is)' || thinking_block(), ' ', 'g'), '(?is)^.*</' || thinking_tag() || '>', ''
     ) END;
+
+-- An output as people are shown it: all of its thinking, and the rest. JSON is rewritten only if its `answer` thinks.
+CREATE MACRO thinking_apart(output, reasoning) AS
+    list_transform([split_thinking(output)], lambda whole: list_transform(
+        [split_thinking(CASE WHEN try(json_type(whole.answer, '$.answer')) = 'VARCHAR' THEN try(whole.answer ->> '$.answer') END)],
+        lambda field: {
+            thinking: nullif(concat_ws(chr(10), reasoning, whole.thinking, field.thinking), ''),
+            rest: CASE WHEN field.thinking IS NULL THEN whole.answer
+                       ELSE try(json_merge_patch(whole.answer, json_object('answer', coalesce(field.answer, ''))))::VARCHAR END
+        }
+    )[1])[1];

@@ -3,6 +3,7 @@ from collections import Counter
 import pytest
 from aiohttp import web
 from passline.flows import compare, resume
+from passline.schemas.errors import RunStopped
 
 from support.project import yes_cases
 
@@ -110,10 +111,12 @@ def test_a_baseline_that_dies_does_not_clear_a_suspect(noisy):
 
 def test_a_candidate_that_cannot_be_called_leaves_suspects_for_resume(noisy):
     noisy.script["new", "c000"] = ["no", 402]
-    result = noisy.evaluate("new", "old")
-    assert (result.verdict, "passline resume" in result.gates[0].reason) == ("inconclusive", True)
+    with pytest.raises(RunStopped, match="402"):
+        noisy.evaluate("new", "old")
+    assert noisy.sql("FROM comparisons") == []
     noisy.script["new", "c000"] = ["no"]
-    assert resume.fn(result.candidate.run_id, store=noisy.store).verdict == "fail"
+    ((run_id,),) = noisy.sql("SELECT run_id FROM runs WHERE system = 'new'")
+    assert resume.fn(run_id, store=noisy.store).verdict == "fail"
 
 
 def test_neither_compare_nor_a_recording_can_ask_again(noisy):

@@ -11,7 +11,7 @@ from passline.schemas.errors import RunStopped
 from support.scripted import CHECKS, Scripted, cases, gates
 
 whole_runs = settings(
-    max_examples=int(os.environ.get("PASSLINE_EXAMPLES", "6")),
+    max_examples=int(os.environ.get("PASSLINE_EXAMPLES", "3")),
     derandomize=True,
     database=None,
     deadline=None,

@@ -39,7 +39,8 @@ def test_the_sql_behind_each_table_gives_that_tables_figures(blocked):
     comparison = blocked.comparison
     runs = {"baseline": comparison.baseline, "candidate": comparison.candidate}
 
-    assert sorted(results_in(blocked, "gates")[0], key=str) == sorted(map(vars, comparison.gates), key=str)
+    gates = [gate.model_dump(exclude={"cause"}) for gate in comparison.gates]
+    assert sorted(results_in(blocked, "gates")[0], key=str) == sorted(gates, key=str)
     assert [len(rows) for rows in results_in(blocked, "cases")] == [
         int(count) for count in re.findall(r'<h3>[^<]*<span class="count">(\d+)', blocked.html)
     ]
@@ -158,3 +159,22 @@ def test_a_changed_phrase_is_one_mark_and_no_text_is_lost():
 
     assert before == [("ships in ", False), ("two working days", True), (".", False)]
     assert now == [("ships in ", False), ("a week", True), (".", False)]
+
+
+def test_thinking_is_shown_apart_so_that_the_answer_stays_in_view(project, publish):
+    long = "Is it yes? " * 500
+    project.define(yes_cases(3))
+    project.record(
+        "new",
+        [
+            {"id": "c000", "output": f"<think>{long}</think>Two months."},
+            {"id": "c001", "output": {"answer": f"<think>{long}</think>Three months."}},
+            {"id": "c002", "output": "Four months.", "reasoning": long},
+        ],
+    )
+    published = publish(project, "new")
+    answers = "".join(re.findall(r'<pre dir="auto">(.*?)</pre>', published.html, re.S))
+    assert (re.findall(r"(\w+) months", answers), "Is it" in answers) == (["Two", "Three", "Four"], False)
+    assert published.html.count('<summary>Thinking</summary><p dir="auto">Is it yes?') == 3
+    shown = project.command("show", published.comparison.comparison_id, "--case", "c000").stdout
+    assert f"thinking | {long.strip()}\nTwo months.\n" in shown
