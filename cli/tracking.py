@@ -18,10 +18,7 @@ def run_flow(name: str, tracked: bool | None, /, *arguments: Any, **options: Any
             return getattr(flows, name)(*arguments, **options)
         if suite := options.get("suite"):
             _check_suite(suite, options.get("candidate"))
-        from ..store.ahead import opening_ahead
-
-        with opening_ahead():
-            return flows.plain_function(name)(*arguments, **options)
+        return flows.plain_function(name)(*arguments, **options)
 
 
 def _check_suite(location: str, candidate: str | None) -> None:

@@ -12,9 +12,10 @@ from pyarrow.fs import FileSystem
 from ..schemas.errors import InputError, suggest
 from ..schemas.tables.table import Table
 from .catalog import View, all_views, tables_of, with_sources
+from .engines import OFFLINE
 from .outcomes import OUTCOME_MACRO
 from .store import Store
-from .workspace import OFFLINE, lock_down, schema_option, sql_text, sql_type
+from .workspace import lock_down, schema_option, sql_text, sql_type
 
 if TYPE_CHECKING:
     from pyarrow.dataset import Dataset

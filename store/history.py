@@ -13,7 +13,7 @@ from .comparisons import find_comparison
 from .holdout import may_show, record_reveal
 from .runs import find_plan, load_finished
 from .store import Store
-from .thinking import THINKING_MACROS
+from .thinking import thinking_apart
 from .workspace import Workspace
 
 Row = dict[str, Any]
@@ -95,15 +95,14 @@ def describe_case(store: Store, sides: dict[str, GradedRun], case_id: str, revea
         case = cases[0]
         if not may_show(case["split"], reveal):
             raise InputError(f"'{case_id}' is a held-out case; pass --reveal to see it")
-        space.run(THINKING_MACROS)
-        outputs, asked = (
-            [],
-            "SELECT *, thinking_apart(output, reasoning) AS parts FROM outputs WHERE input_hash = $hash",
-        )
+        outputs = []
         for side, graded in sides.items():
             _attach(space, graded)
             grades = space.rows("FROM grades WHERE case_id = $id ORDER BY check_name <> 'call', check_name", id=case_id)
-            for output in space.rows(f"{asked} ORDER BY trial", hash=case["input_hash"]):
+            space.run(
+                "CREATE OR REPLACE TEMP TABLE asked AS FROM outputs WHERE input_hash = $hash", hash=case["input_hash"]
+            )
+            for output in space.rows(f"SELECT *, {thinking_apart(space, 'asked')} AS parts FROM asked ORDER BY trial"):
                 own = [grade for grade in grades if grade["trial"] == output["trial"]]
                 outputs.append(
                     {"side": side, "run_id": graded.run.run_id, "system": graded.run.system, **output, "grades": own}

@@ -1,12 +1,12 @@
 """A scratch DuckDB database in which a step works on stored tables."""
 
 import glob
-import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from time import monotonic
 from typing import Any, Self
 
 import duckdb
@@ -14,12 +14,13 @@ import pyarrow as pa
 
 from ..schemas.errors import StoreError
 from ..schemas.tables.table import FLAG, INTEGER, NUMBER, TEXT, TIME, Table
-from .ahead import Scratch, take
+from .engines import give_back, take_engine
 from .outcomes import OUTCOME_MACRO
 from .store import Store
 
-OFFLINE: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
 _BATCH_ROWS = 50_000
+_BRIEF_S = 1
+"""After a longer step the engine is closed, which gives its memory back."""
 _SQL_TYPES = {TEXT: "VARCHAR", INTEGER: "BIGINT", NUMBER: "DOUBLE", FLAG: "BOOLEAN", TIME: "TIMESTAMPTZ"}
 
 
@@ -53,41 +54,53 @@ def lock_down(db: duckdb.DuckDBPyConnection) -> None:
     """)
 
 
-def _open_scratch() -> Scratch:
-    scratch = TemporaryDirectory(prefix="passline-")
-    return scratch, duckdb.connect(
-        config={
-            **OFFLINE,
-            "temp_directory": str(Path(scratch.name, "spill")),
-            "memory_limit": os.environ.get("PASSLINE_MEMORY_LIMIT", "600MB"),
-            # Each thread needs buffers of its own, and more than these do not fit the default limit.
-            "threads": min(os.cpu_count() or 1, 4),
-            "preserve_insertion_order": False,
-            "python_enable_replacements": False,
-        }
-    )
-
-
 class Workspace:
     """Work that outgrows the memory limit spills to a temporary folder, which is removed on exit."""
 
     def __init__(self, store: Store) -> None:
         self.store = store
-        self._scratch, self.db = take(_open_scratch)
+        self._scratch = TemporaryDirectory(prefix="passline-")
         self.folder = Path(self._scratch.name)
-        self.run(f"SET enable_progress_bar = false; SET TimeZone = 'UTC'; {OUTCOME_MACRO}")
+        self._engine, self._opened_at, self._is_reconfigured = take_engine(), monotonic(), False
+        self._functions: list[str] = []
+        self.db = self._engine.db.cursor()
+        self.run(f"""
+            ATTACH ':memory:' AS scratch; USE scratch; SET temp_directory = {sql_text(str(self.folder / "spill"))};
+            SET enable_progress_bar = false; SET TimeZone = 'UTC'; {OUTCOME_MACRO}
+        """)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
-        self.db.close()
-        self._scratch.cleanup()
+        is_brief = monotonic() - self._opened_at < _BRIEF_S and not (self.folder / "spill").exists()
+        self._close(keep_engine=is_brief and not error and not self._is_reconfigured)
         if isinstance(error, duckdb.OutOfMemoryException):
             cause = str(error).splitlines()[0]
             raise StoreError(f"{cause}\nRaise PASSLINE_MEMORY_LIMIT, or free space in {self.folder.parent}.") from error
         if isinstance(error, duckdb.IOException):
             raise StoreError(f"A stored or temporary file failed: {error}") from error
+
+    def _close(self, keep_engine: bool) -> None:
+        for name in self._functions if keep_engine else ():
+            self.db.remove_function(name)
+        self.db.close()
+        if keep_engine:
+            self._engine.db.execute("DETACH scratch")
+            give_back(self._engine)
+        else:
+            self._engine.db.close()
+        self._scratch.cleanup()
+
+    def define_function(self, name: str, function: Callable[..., Any], **options: Any) -> None:
+        """Let SQL call a Python function from text to text."""
+        define: Any = self.db.create_function
+        define(name, function, ["VARCHAR"], "VARCHAR", **options)
+        self._functions.append(name)
+
+    def configure(self, setting: str, value: str) -> None:
+        self._is_reconfigured = True
+        self.run(f"SET {setting} = {sql_text(value)}")
 
     def attach(self, view: str, table: Table, **partition: str) -> None:
         """Make a view of a stored table's files. It has no partition columns."""
@@ -118,7 +131,9 @@ class Workspace:
         return self.db.execute(sql, _named_in(sql, parameters)).fetchall()
 
     def rows(self, sql: str, /, **parameters: Any) -> list[dict[str, Any]]:
-        return self.db.sql(sql, params=_named_in(sql, parameters)).to_arrow_table().to_pylist()
+        rows = self.run(sql, **parameters)  # not through a relation, which binds the query twice
+        names = [column[0] for column in self.db.description or ()]
+        return [dict(zip(names, row, strict=True)) for row in rows]
 
     def value(self, sql: str, /, **parameters: Any) -> Any:
         """The first column of the first row, or None."""

@@ -2,7 +2,6 @@
 
 import re
 from functools import cache
-from typing import Any
 
 import pyarrow as pa
 
@@ -31,8 +30,7 @@ def define_matching(space: Workspace, for_sql: str | None = None) -> None:
         if name in needed:
             needed |= names_in(statement)
     if "decomposed" in needed:
-        define: Any = space.db.create_function
-        define("decomposed", _decomposed, ["VARCHAR"], "VARCHAR", type="arrow")
+        space.define_function("decomposed", _decomposed, type="arrow")
     space.run("\n".join(statement for name, statement in _macros().items() if name in needed))
 
 

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from ...schemas.results import ListedCase
 from ...schemas.values import digest
-from ...store.thinking import THINKING_MACROS
+from ...store.thinking import thinking_apart
 from .figures import sides
 from .marking import Stretch, laid_out, marked
 from .outline import Group
@@ -66,7 +66,7 @@ _OUTPUTS = f"""
            result AS outcome,
            left(parts.rest, {MAX_CHARACTERS}) AS text, greatest(length(parts.rest) - {MAX_CHARACTERS}, 0) AS cut,
            left(parts.thinking, {MAX_CHARACTERS + 1}) AS thinking
-    FROM (SELECT *, thinking_apart(output, reasoning) AS parts FROM outputs JOIN chosen USING (case_id, trial) WHERE run_id = $run)
+    FROM (SELECT *, {{parts}} AS parts FROM outputs JOIN chosen USING (case_id, trial) WHERE run_id = $run)
 """
 
 
@@ -96,9 +96,11 @@ def read_examples(records: Records, wanted: list[tuple[Group, ListedCase]]) -> l
     space = records.space
     shown = {"case_id": [case.id for _, case in wanted], "is_fix": [group.kind == "fix" for group, _ in wanted]}
     space.attach_rows("shown", pa.table(shown))
-    space.run(THINKING_MACROS + _SOME_OF)
+    space.run(_SOME_OF)
     cases = {row["case_id"]: row for row in space.rows(_CASES)}
-    chosen = _OUTPUTS.format(outcome=records.outcome)
+    chosen = _OUTPUTS.format(
+        outcome=records.outcome, parts=thinking_apart(space, "outputs SEMI JOIN shown USING (case_id)")
+    )
     outputs = {
         side: {row["case_id"]: row for row in space.rows(chosen, run=run.run_id, side=side)}
         for side, run in sides(records.comparison).items()

@@ -61,8 +61,8 @@ def redacted_comparison(comparison: Comparison, redactor: Redactor) -> Compariso
 
 def define_redaction(space: Workspace, redactor: Redactor) -> None:
     text, label = lru_cache(1024)(lambda text: _text(redactor, text)), lru_cache(100_000)(redactor.label)
-    space.db.create_function("redact", lambda value: text(value), ["VARCHAR"], "VARCHAR")  # pyright: ignore
-    space.db.create_function("redact_label", lambda value: label(value), ["VARCHAR"], "VARCHAR")  # pyright: ignore
+    space.define_function("redact", lambda value: text(value))
+    space.define_function("redact_label", lambda value: label(value))
 
 
 def redacted_columns(table: Table) -> str:

@@ -54,7 +54,7 @@ def _decide_fates(space: Workspace, key_id: str | None) -> dict[str, int]:
 
 def _write(space: Workspace, table: Table, ingest_id: str, condition: str, batch_rows: int) -> list[str]:
     folder = space.folder / f"{ingest_id}-{table.name}"
-    space.run(f"SET partitioned_write_flush_threshold = {batch_rows * 2}")  # the default buffers half a million rows
+    space.configure("partitioned_write_flush_threshold", str(batch_rows * 2))  # the default buffers half a million rows
     space.run(f"""
         COPY (
             SELECT {", ".join(table.full_schema.names)}

@@ -36,7 +36,7 @@ def ingest_events(
     report = Ingest(files=len(files), notes=[] if files else ["No file of events was found."])
     with Workspace(store) as space:
         if "PASSLINE_MEMORY_LIMIT" not in os.environ:
-            space.run("SET memory_limit = '400MB'")  # Python holds batches beside it
+            space.configure("memory_limit", "400MB")  # Python holds batches beside it
         events = enumerate(read_events(space, files, columns, maker, report))
         if stage(space, "incoming", STAGED, ((place, event | {"position": n}) for n, (place, event) in events)):
             store_new(space, maker.key.id, report)

@@ -89,6 +89,7 @@ def test_the_grader_imports_no_logic_that_its_version_overlooks():
     """These only carry rows, show messages, or give content that is hashed itself."""
     harmless = (
         "store.workspace",
+        "store.engines",
         "store.holdout",
         "schemas.tables",
         "schemas.errors",

@@ -110,7 +110,7 @@ def test_a_baseline_that_dies_does_not_clear_a_suspect(noisy):
 
 
 def test_a_candidate_that_cannot_be_called_leaves_suspects_for_resume(noisy):
-    noisy.script["new", "c000"] = ["no", 402]
+    noisy.script |= {("new", case["id"]): ["yes", 402] for case in yes_cases(20)} | {("new", "c000"): ["no", 402]}
     with pytest.raises(RunStopped, match="402"):
         noisy.evaluate("new", "old")
     assert noisy.sql("FROM comparisons") == []

@@ -79,8 +79,7 @@ class Schema(Preparation):
 
     def run(self, occasion: Occasion) -> Prepared:
         space, function = occasion.subjects.space, new_name("schema_problem")
-        define: Any = space.db.create_function
-        define(function, self.problem, ["VARCHAR"], "VARCHAR")
+        space.define_function(function, self.problem)
         problems = f"SELECT row_key, {function}(value::VARCHAR) AS problem FROM {occasion.subjects.graded}"
         return Prepared({"problems": new_table(space, "problems", problems)})
 

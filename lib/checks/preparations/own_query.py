@@ -17,8 +17,9 @@ from ....schemas.suite import Suite
 from ....schemas.tables.datasets import CASES, LABEL_COLUMNS
 from ....schemas.tables.runs import OUTPUTS
 from ....schemas.tables.table import FLAG, INTEGER, NUMBER, TEXT, TEXTS
+from ....store.engines import OFFLINE
 from ....store.relations import new_name
-from ....store.workspace import OFFLINE, lock_down, sql_text
+from ....store.workspace import lock_down, sql_text
 from ...readers.files import read_text
 from ..fingerprint import sql_meaning
 from . import Occasion, Preparation, Prepared

@@ -7,7 +7,7 @@ import duckdb
 from ....schemas.checks import Regex
 from ....schemas.errors import InputError
 from ....schemas.suite import Suite
-from ....store.workspace import OFFLINE
+from ....store.engines import OFFLINE
 from . import Preparation
 
 _ANCHOR = re.compile(r"[$^]|\\[bBAz]")
