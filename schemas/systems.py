@@ -85,11 +85,24 @@ PACING_KEYS = {"concurrency", "requests_per_minute", "max_cost", "api_key_env"}
 """Settings that cannot change an answer, and so may differ when a run is resumed."""
 
 
+class LoginRequest(Settings):
+    """A POST whose reply has the token that the system's templates get as `token`."""
+
+    url: Url
+    headers: dict[str, Text] = Field(default_factory=dict)
+    body: dict[str, Any] = Field(default_factory=dict)
+    """Sent as JSON, or as a form if `headers` has `Content-Type: application/x-www-form-urlencoded`."""
+    token: JsonPath = "$.access_token"
+    expires_in: JsonPath = "$.expires_in"
+    """Where the reply has the token's life in seconds. Without one, a token is kept until it gets a 401."""
+
+
 class _Model(_Called):
     model: Text
     api_key_env: str | None = Field(default=None, pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")
     """The name of the environment variable that holds the key."""
     headers: dict[str, Text] = Field(default_factory=dict)
+    login: LoginRequest | None = None
     prompt: str = "{{ question }}"
     prompt_file: Location | None = None
     system_prompt: str | None = None
@@ -165,6 +178,7 @@ class HttpSystem(_Called):
     type: Literal["http"]
     url: Url
     headers: dict[str, Text] = Field(default_factory=dict)
+    login: LoginRequest | None = None
     body: Any = None
     """A JSON value whose strings are templates. By default, the sent fields."""
     output_path: JsonPath | None = None

@@ -20,9 +20,19 @@ from ..suites.confinement import ConfinedFolder
 from ..suites.loading import SuiteFile
 from ..suites.placeholders import map_texts, sounds_secret
 from ..suites.resolving import ResolvedSystem, resolve
+from .respelling import is_asked_otherwise
 
 _HERE = Path(__file__).parent
-_CANNOT_CHANGE_A_VERDICT = {*PACING_KEYS, "timeout_s", "attempts", "deadline_s", "max_reply_bytes", "price", "usage"}
+_CANNOT_CHANGE_A_VERDICT = {
+    *PACING_KEYS,
+    "timeout_s",
+    "attempts",
+    "deadline_s",
+    "max_reply_bytes",
+    "price",
+    "usage",
+    "login",
+}
 _ADDRESSES = ("url", "base_url")
 
 
@@ -97,6 +107,8 @@ def _identity(system: ResolvedSystem, written: dict[str, Any]) -> Any:
             without_credentials(written[key]).partition("?")[0],
             dict(parse_qsl(written[key].partition("?")[2])),
         ]
+    if is_asked_otherwise(settings):
+        identity["templates"] = 2
     if isinstance(settings, RecordedSystem):
         with fetched(settings.path) as file:
             identity["recording"] = file.content_hash()

@@ -46,7 +46,9 @@ class ConfinedFolder:
 
 def check_versions(written: dict[str, Any], asked: dict[str, str], place: str) -> None:
     """A version may pick a file, a function or a route. It may not climb, or name another host or module."""
-    for key in ("path", "prompt_file", "function", "url", "base_url"):
+    login = written.get("login")
+    written = written | {"login.url": login.get("url") if isinstance(login, dict) else ""}
+    for key in ("path", "prompt_file", "function", "url", "base_url", "login.url"):
         text = str(written.get(key, ""))
         host = text.replace("://", "").partition("/")[0] if key.endswith("url") else ""
         for part in asked.keys() & _VERSION.findall(text):

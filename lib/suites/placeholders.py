@@ -8,6 +8,11 @@ from typing import Any
 from ...schemas.errors import InputError
 
 PLACEHOLDER = re.compile(r"\$(\$?)\{([A-Za-z_][\w.]*)\}")
+OPENS_A_TAG = re.compile(r"\{[{%#]")
+_TAG = re.compile(r"(?s)\{\{.*?\}\}|\{%.*?%\}")
+_PLAIN_IN_A_TAG = re.compile(r"[\w .:/@+=-]*")
+_BREAK = "\ufdd0"
+"""Keeps a value's brace from opening a tag until the template is parsed. Unicode leaves it to a program's own use."""
 _SECRET_WORDS = {
     "key", "apikey", "token", "secret", "password", "passwd", "pass", "pwd",
     "auth", "authorization", "bearer", "cookie", "credential", "credentials", "signature", "sig",
@@ -35,10 +40,33 @@ def map_texts(value: Any, change: Callable[[str, str], Any], key: str = "") -> A
     return value
 
 
-def fill(value: Any, place: str, versions: Mapping[str, str] | None = None, keep_secrets: bool = False) -> Any:
+def texts_in(value: Any) -> list[str]:
+    texts: list[str] = []
+    map_texts(value, lambda text, _: texts.append(text))
+    return texts
+
+
+def inert(text: str) -> str:
+    """Text that a template will print as it is."""
+    return re.sub(r"\{(?=[{%#]|\Z)", "{" + _BREAK, text)
+
+
+def as_filled(text: str) -> str:
+    """Undoes `inert`."""
+    return text.replace(_BREAK, "")
+
+
+def fill(
+    value: Any,
+    place: str,
+    versions: Mapping[str, str] | None = None,
+    keep_secrets: bool = False,
+    is_template: bool = False,
+) -> Any:
     """Fill the placeholders in a JSON value. `$${` stands for a literal `${`.
 
     With `keep_secrets`, secret ones and escapes are left for a second pass, in the process that makes the calls.
+    With `is_template`, what is filled in is made `inert`.
     """
 
     def fill_text(text: str, key: str) -> str:
@@ -57,9 +85,21 @@ def fill(value: Any, place: str, versions: Mapping[str, str] | None = None, keep
                 return match[0]
             else:
                 filling = os.environ[name]
+            if is_template:
+                filling = _into_a_template(filling, match, place)
             # What was filled in is data: the second pass must not find a placeholder in it.
             return PLACEHOLDER.sub(r"$\g<0>", filling) if keep_secrets else filling
 
         return PLACEHOLDER.sub(replacement, text)
 
     return map_texts(value, fill_text)
+
+
+def _into_a_template(filling: str, placeholder: re.Match[str], place: str) -> str:
+    text, start = placeholder.string, placeholder.start()
+    if any(tag.start() < start < tag.end() for tag in _TAG.finditer(text)) and not _PLAIN_IN_A_TAG.fullmatch(filling):
+        raise InputError(
+            f"{place} has {placeholder[0]} inside a template's tag, where its value would be run; move it out"
+        )
+    ends_an_opening = text[:start].endswith("{") and filling[:1] in "{%#"
+    return _BREAK * ends_an_opening + inert(filling)

@@ -1,10 +1,12 @@
 """One system of a suite, with its variables, versions and prompt file filled in."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
+from pydantic_core import from_json
 
 from ...schemas.errors import InputError
 from ...schemas.systems import PACING_KEYS, CalledSystem, ModelSystem, PythonSystem, RecordedSystem, System, Versions
@@ -15,8 +17,10 @@ from .confinement import check_module, check_versions
 from .loading import SuiteFile, paths_context
 from .placeholders import PLACEHOLDER, fill, map_texts, sounds_secret
 
-SENT_SETTINGS = ("url", "base_url", "headers", "body", "params")
+SENT_SETTINGS = ("url", "base_url", "headers", "body", "params", "login")
 """The settings that may hold a secret. It stays a placeholder until the process that calls needs it."""
+TEMPLATES = ("url", "base_url", "headers", "body", "login", "prompt", "system_prompt")
+"""The settings in which `{{` opens a template."""
 
 _SYSTEM = TypeAdapter(System)
 
@@ -52,6 +56,7 @@ def resolve(
     file: SuiteFile, name: str, written: dict[str, Any], place: str, asked: Versions | None = None
 ) -> ResolvedSystem:
     asked_parts = asked.model_dump(exclude_none=True) if asked else {}
+    written = _with_body_parsed(written)
     if file.root:
         check_versions(written, asked_parts, place)
     versions = {
@@ -59,7 +64,7 @@ def resolve(
     }
     versions |= asked_parts
     filled = {
-        key: fill(value, place, versions, keep_secrets=key in SENT_SETTINGS)
+        key: fill(value, place, versions, keep_secrets=key in SENT_SETTINGS, is_template=_is_template(key, value))
         for key, value in written.items()
         if key != "versions"
     }
@@ -83,9 +88,23 @@ def resolve(
         }
     public = map_texts({key: value for key, value in written.items() if key != "versions"}, _hide_literal_secret)
     public = map_texts(public, lambda text, _: without_credentials(text))
-    if "headers" in public:
-        public["headers"] = sorted(public["headers"])
+    for sent in (public, public.get("login")):
+        if isinstance(sent, dict) and "headers" in sent:
+            sent["headers"] = sorted(sent["headers"])
     return ResolvedSystem(name, place, settings, Versions(**versions), public)
+
+
+def _with_body_parsed(written: dict[str, Any]) -> dict[str, Any]:
+    """A body that is JSON in quotes, as curl takes it. It is parsed first, so that its secrets are known by their keys."""
+    with suppress(ValueError):
+        if isinstance(body := written.get("body"), str) and body.lstrip().startswith(("{", "[")):
+            return written | {"body": from_json(body, allow_inf_nan=False)}
+    return written
+
+
+def _is_template(key: str, value: Any) -> bool:
+    # A prompt that is one variable and no more has to get its question from there.
+    return key in TEMPLATES and not (key == "prompt" and PLACEHOLDER.fullmatch(str(value).strip()))
 
 
 def _prompt_hash(settings: ModelSystem) -> str:

@@ -4,12 +4,13 @@ from itertools import takewhile
 from typing import Any
 
 from ...schemas.systems import AnthropicSystem
+from ..suites.placeholders import inert
 from .chat import Conversation, ended, endpoint, joined_text, objects_in, tool_call
 from .failures import reported_error
-from .replies import Draft, Reply, parse_reply, text_or_none, token_count
+from .replies import Draft, Fields, Reply, parse_reply, text_or_none, token_count
 from .secrets import Secrets
 from .streams import Stream, broke_off, unreadable
-from .transport import Transport
+from .transport import Post, Transport
 
 _API_VERSION = "2023-06-01"  # 2026-10-21 refuses `temperature`; a suite can choose it under `headers`
 _DEFAULT_MAX_TOKENS = 4096  # the protocol requires a limit
@@ -21,15 +22,17 @@ class AnthropicClient:
         self._conversation, self._streams = Conversation(settings, place), settings.stream
         defaults = {"max_tokens": _DEFAULT_MAX_TOKENS} | ({"stream": True} if settings.stream else {})
         self._fixed = {"model": settings.model, **defaults, **secrets.revealed["params"]}
-        headers = {"anthropic-version": _API_VERSION} | ({"x-api-key": secrets.api_key} if secrets.api_key else {})
+        headers = {"anthropic-version": _API_VERSION} | (
+            {"x-api-key": inert(secrets.api_key)} if secrets.api_key else {}
+        )
         # Anthropic's SDK takes the address without /v1, and OpenAI's with it.
         url = endpoint(secrets.revealed["base_url"].rstrip("/").removesuffix("/v1"), "/v1/messages")
         self._transport = Transport(settings, url, headers | secrets.revealed["headers"], place)
 
-    def request(self, case: dict[str, Any]) -> dict[str, Any]:
+    def request(self, fields: Fields) -> Post:
         turns = [
             {"role": "system" if turn["role"] in _SYSTEM_ROLES else turn["role"], "content": turn["content"]}
-            for turn in self._conversation.messages(case)  # it has no `name`
+            for turn in self._conversation.messages(fields)  # it has no `name`
         ]
         opening = [turn["content"] for turn in takewhile(lambda turn: turn["role"] == "system", turns)]
         request = {**self._fixed, "messages": turns[len(opening) :]}
@@ -37,9 +40,9 @@ class AnthropicClient:
             request["system"] = [*given, *({"type": "text", "text": text} for text in opening)]
         elif opening:
             request["system"] = "\n\n".join([str(request["system"]), *opening] if request.get("system") else opening)
-        return request
+        return self._transport.request(fields, request)
 
-    async def attempt(self, request: dict[str, Any], draft: Draft) -> Reply:
+    async def attempt(self, request: Post, draft: Draft) -> Reply:
         stream = MessageStream(draft) if self._streams else None
         return await self._transport.post(request, lambda text: read_message(parse_reply(text), text), stream)
 

@@ -3,17 +3,20 @@
 import asyncio
 import time
 from typing import Any
+from uuid import uuid4
 
-from tenacity import AsyncRetrying, RetryCallState, retry_if_result, wait_random_exponential
+from tenacity import AsyncRetrying, RetryCallState, retry_if_result
 
 from ...schemas.systems import CalledSystem
-from .pacing import Pacer
-from .replies import Client, Draft, Reach, Reply
+from .login import Login, Token
+from .pacing import Pacer, back_off_s
+from .replies import Client, Draft, Fields, Reach, Reply
 from .secrets import Secrets
 
 _MAX_ERROR_CHARACTERS = 8000
 _DEFAULT_WAITING_S = 300
-_BACK_OFF = wait_random_exponential(multiplier=0.5, min=0.1, max=30)
+_RESENDS = 5
+"""Of a request whose token is replaced while it is on its way, which other calls can bring about."""
 
 
 class Stopping(Exception):
@@ -21,16 +24,23 @@ class Stopping(Exception):
 
 
 class Caller:
-    """Makes one call at a time. Several share a client and a pacer."""
+    """Makes one call at a time. Several share a client, a login and a pacer."""
 
     def __init__(
-        self, client: Client, settings: CalledSystem, secrets: Secrets, pacer: Pacer, stop: asyncio.Event
+        self,
+        client: Client,
+        login: Login | None,
+        settings: CalledSystem,
+        secrets: Secrets,
+        pacer: Pacer,
+        stop: asyncio.Event,
     ) -> None:
         self._client, self._settings, self._secrets, self._pacer, self._stop = client, settings, secrets, pacer, stop
+        self._login = login
         self._deadline_s = settings.deadline_s or settings.timeout_s * settings.attempts + _DEFAULT_WAITING_S
         self._retrying = AsyncRetrying(
             retry=retry_if_result(lambda reply: reply.retryable),
-            wait=self._wait_s,
+            wait=lambda state: back_off_s(state, self._replies[-1].retry_after_s),
             stop=self._should_give_up,
             sleep=self._sleep,
             retry_error_callback=lambda _: self._replies[-1],
@@ -40,28 +50,47 @@ class Caller:
         self.in_attempt = False
         self.attempt_started = 0.0
 
-    async def call(self, request: dict[str, Any]) -> list[Reply]:
+    async def call(self, case: Fields) -> list[Reply]:
         """Every attempt's reply, in order."""
-        first = await self.call_once(request)
+        first = await self.call_once(case)
         # Most calls end here, and tenacity's bookkeeping would be a fifth of their cost.
         if first.retryable:
             made = [first]
 
             async def next_reply() -> Reply:
-                return made.pop() if made else await self._attempt(request)
+                return made.pop() if made else await self._attempt(case)
 
             await self._retrying(next_reply)
         return self._replies
 
-    async def call_once(self, request: dict[str, Any]) -> Reply:
+    async def call_once(self, case: Fields) -> Reply:
         self._replies, self._spent_s = [], 0.0
-        return await self._attempt(request)
+        return await self._attempt(case)
 
-    async def _attempt(self, request: dict[str, Any]) -> Reply:
+    async def _attempt(self, case: Fields) -> Reply:
+        """A request that only met an expired token is made again, and is no attempt."""
+        reply, token = await self._send(case)
+        for resent in range(_RESENDS):
+            if not (self._login and token and reply.http_status == 401) or reply.output:
+                break
+            if self._login.is_current(token):
+                if resent:  # a token that is newer than this call's first 401 was refused too
+                    break
+                self._login.discard()
+            reply, token = await self._send(case)
+        self._spent_s += reply.latency_ms / 1000
+        self._replies.append(reply)
+        return reply
+
+    async def _send(self, case: Fields) -> tuple[Reply, Token | None]:
         await self._pacer.acquire(was_refused=bool(self._replies) and self._replies[-1].http_status in (429, 529))
+        token = await self._login.token() if self._login and not self._stop.is_set() else None
         if self._stop.is_set():
             self._pacer.release(None)
             raise Stopping
+        # Each request has a session of its own: one that an earlier attempt had used would hold its question already.
+        fields = case | {"session": str(uuid4())}
+        request = self._client.request(fields | {"token": token.text} if token else fields)
         limit_s = min(self._settings.timeout_s, self._deadline_s - self._spent_s)
         self.in_attempt, self.attempt_started = True, time.perf_counter()
         draft = Draft()
@@ -75,17 +104,14 @@ class Caller:
         finally:
             self.in_attempt = False
         draft.complete(reply, self.attempt_started)
-        elapsed_s = time.perf_counter() - self.attempt_started
-        self._spent_s += elapsed_s
-        reply.latency_ms = elapsed_s * 1000
+        reply.latency_ms = (time.perf_counter() - self.attempt_started) * 1000
         self._settle(reply)
         self._pacer.release(reply, pause_s=(reply.retry_after_s or 0) if reply.retryable else 0)
-        self._replies.append(reply)
-        return reply
+        return reply, token
 
     def _settle(self, reply: Reply) -> None:
         """Price a reply, and make its text safe to store."""
-        if reply.retry_after_s and self._spent_s + reply.retry_after_s >= self._deadline_s:
+        if reply.retry_after_s and self._spent_s + reply.latency_ms / 1000 + reply.retry_after_s >= self._deadline_s:
             reply.retryable, reply.reach = False, Reach.LIKELY_ALL
             reply.error = f"{reply.error} (asked to wait {reply.retry_after_s:.0f} s, which is past the deadline)"
         if reply.cost is None and self._settings.price:
@@ -106,12 +132,6 @@ class Caller:
             reply.model = self._secrets.blank_in_output(reply.model)
         if reply.error:
             reply.error = self._secrets.blank_in_error(storable(reply.error))[:_MAX_ERROR_CHARACTERS]
-
-    def _wait_s(self, state: RetryCallState) -> float:
-        back_off = _BACK_OFF(state)
-        asked = self._replies[-1].retry_after_s
-        # A little jitter on top, or all who were told the same time come back at once.
-        return asked + min(back_off, 1) / 4 if asked else back_off
 
     def _should_give_up(self, state: RetryCallState) -> bool:
         return len(self._replies) >= self._settings.attempts or self._spent_s + state.upcoming_sleep >= self._deadline_s

@@ -7,7 +7,7 @@ from pydantic_core import to_json
 
 from ...schemas.systems import ModelSystem
 from ...schemas.values import Status
-from .replies import Reply, parse_reply
+from .replies import Fields, Reply, parse_reply
 from .templates import text_template
 
 _FINISHED = {"stop", "end_turn", "stop_sequence", "completed", "eos", "eos_token"}
@@ -34,11 +34,12 @@ class Conversation:
             text_template(settings.system_prompt, f"{place}.system_prompt") if settings.system_prompt else None
         )
 
-    def messages(self, case: dict[str, Any]) -> list[dict[str, str]]:
+    def messages(self, fields: Fields) -> list[dict[str, str]]:
         """The system prompt, the case's messages, and the prompt as the last turn.
 
         A case with no question has one in its last message, where that is the user's.
         """
+        case = {name: value for name, value in fields.items() if name != "token"}  # a model must not read it
         history = case.get("messages", [])
         if "question" not in case and history[-1]["role"] == "user":
             case, history = {**case, "question": history[-1]["content"]}, history[:-1]

@@ -1,21 +1,27 @@
 """From a system's settings and a planned row to the request that is sent."""
 
+from collections.abc import Callable
 from typing import Any
 
 from pydantic_core import from_json
 
+from ...schemas.cases import SENT_FIELDS
+from ...schemas.errors import InputError
 from ...schemas.systems import AnthropicSystem, CalledSystem, HttpSystem, OpenAISystem, PythonSystem
 from .anthropic import AnthropicClient
 from .http import HttpClient
+from .login import Login
 from .openai import OpenAIClient
 from .python import PythonClient
-from .replies import Client
+from .replies import Client, Fields
 from .responses import ResponsesClient
 from .secrets import Secrets
+from .templates import names_in
+
+_EXAMPLE_SESSION = "00000000-0000-4000-8000-000000000000"
 
 
 def open_client(settings: CalledSystem, secrets: Secrets, place: str) -> Client:
-    """Makes no call, so this is also how bad settings are refused before any."""
     match settings:
         case OpenAISystem(api="responses"):
             return ResponsesClient(settings, secrets, place)
@@ -27,6 +33,28 @@ def open_client(settings: CalledSystem, secrets: Secrets, place: str) -> Client:
             return HttpClient(settings, secrets, place)
         case PythonSystem():
             return PythonClient(settings, secrets, place)
+
+
+def open_login(settings: CalledSystem, secrets: Secrets, place: str) -> Login | None:
+    if isinstance(settings, PythonSystem) or not settings.login:
+        return None
+    if "token" not in names_in([secrets.revealed.get(key) for key in ("url", "base_url", "headers", "body")]):
+        raise InputError(
+            f'{place} has a login whose token is never sent; add headers: {{Authorization: "Bearer {{{{ token }}}}"}}'
+        )
+    return Login(settings, secrets, place)
+
+
+def rehearsal(settings: CalledSystem, secrets: Secrets, place: str) -> Callable[[Fields], Any]:
+    """Gives the body that would be sent for a case. It makes no call, so this is how bad settings are refused early."""
+    client = open_client(settings, secrets, place)
+    stand_ins = {"session": _EXAMPLE_SESSION} | ({"token": "[secret]"} if open_login(settings, secrets, place) else {})
+    return lambda case: client.request(case | stand_ins).body
+
+
+def has_cases_in_url(settings: CalledSystem) -> bool:
+    """Whether a case's value, and not just its shape, can make a request impossible."""
+    return not names_in([getattr(settings, key, None) for key in ("url", "base_url")]).isdisjoint(SENT_FIELDS)
 
 
 def sent_fields(row: dict[str, Any]) -> dict[str, Any]:

@@ -13,7 +13,8 @@ from typing import Any
 from ...schemas.systems import CalledSystem
 from .attempts import Caller, Stopping, output_row
 from .breaker import CONTROLS, Breaker, Row
-from .clients import open_client, sent_fields
+from .clients import open_client, open_login, sent_fields
+from .login import LoginFailed
 from .pacing import Pacer
 from .replies import ANSWERED, Reach
 from .secrets import Secrets
@@ -43,6 +44,7 @@ class Dispatcher:
         self._settings, self._budget = settings, budget
         self._secrets = Secrets(settings, place)
         self._client = open_client(settings, self._secrets, place)
+        self._login = open_login(settings, self._secrets, place)
         self._breaker = breaker
         self._under_way = 0
         self._stop = asyncio.Event()
@@ -68,7 +70,8 @@ class Dispatcher:
         settings = self._settings
         pacer = Pacer(settings.concurrency, settings.requests_per_minute)
         watching, *working = (
-            Caller(self._client, settings, self._secrets, pacer, self._stop) for _ in range(settings.concurrency + 1)
+            Caller(self._client, self._login, settings, self._secrets, pacer, self._stop)
+            for _ in range(settings.concurrency + 1)
         )
         workers = {asyncio.create_task(self._guarded(self._work, caller, planned)): caller for caller in working}
         callers = workers | {asyncio.create_task(self._guarded(self._watch, watching, set(workers))): watching}
@@ -83,11 +86,16 @@ class Dispatcher:
             self.is_set_up_fault = True
             self.stop_cause = self.stop_cause or f"a call never reached it: {self._breaker.unreached}"
         await self._client.close()
+        if self._login:
+            await self._login.close()
 
     async def _guarded(self, job: Callable[..., Awaitable[None]], *arguments: Any) -> None:
         try:
             with suppress(Stopping):
                 await job(*arguments)
+        except LoginFailed as error:
+            self.stop_cause, self.is_set_up_fault = str(error), True
+            self.interrupt()
         except Exception as error:
             self.error = self.error or error
             self._stop.set()
@@ -104,7 +112,7 @@ class Dispatcher:
 
     async def _call(self, caller: Caller, planned: Row) -> None:
         self._under_way += 1
-        replies = await caller.call(self._client.request(sent_fields(planned)))
+        replies = await caller.call(sent_fields(planned))
         self._under_way -= 1
         row = output_row(planned, replies)
         self.rows.extend(self._breaker.admit(planned, row, replies, caller.attempt_started, time.perf_counter()))
@@ -132,7 +140,7 @@ class Dispatcher:
             self.rows.extend(breaker.acquit(time.perf_counter()))
             return
         for control in islice(cycle(list(breaker.controls)), CONTROLS):
-            reply = await caller.call_once(self._client.request(sent_fields(control)))
+            reply = await caller.call_once(sent_fields(control))
             if reply.reach is Reach.CASE:
                 self.rows.extend(breaker.acquit(caller.attempt_started))
                 return

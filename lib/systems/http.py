@@ -1,26 +1,43 @@
 """An application behind HTTP."""
 
-from typing import Any
+import re
 
+from ...schemas.errors import InputError
 from ...schemas.systems import HttpSystem
+from ..suites.placeholders import as_filled
 from .http_stream import ApplicationStream
-from .replies import Draft, Reply, parse_reply, reply_from
+from .replies import Draft, Fields, Reply, case_of, parse_reply, reply_from
 from .secrets import Secrets
 from .templates import json_template
-from .transport import Transport
+from .transport import Post, Transport
+
+_WRITES_JSON = re.compile(
+    r"""
+      \A [\s\[]* \{ (?![{%\#])                         # opens an object, and not a tag
+    | \A \s* \[ \s* "                                  # opens a list of texts
+    | \{ \s* "\w+" \s* :                               # has an object further on
+    | \A \s* \{\{ .* \| \s* tojson [^|}]* \}\} \s* \Z  # is one value made JSON
+    """,
+    re.VERBOSE | re.DOTALL,
+)
 
 
 class HttpClient:
     def __init__(self, settings: HttpSystem, secrets: Secrets, place: str) -> None:
-        self._settings = settings
-        self._body = None if settings.body is None else json_template(secrets.revealed["body"], f"{place}.body")
+        self._settings, body = settings, secrets.revealed["body"]
+        if isinstance(body, str) and _WRITES_JSON.search(as_filled(body)):
+            raise InputError(
+                f"{place}.body is text, and would be sent as one JSON string. Write it as a mapping, with no tojson: "
+                'body: {query: "{{ question }}", documents: "{{ context }}"}'
+            )
+        self._body = case_of if body is None else json_template(body, f"{place}.body")
         self._reads_paths = bool(settings.output_path or settings.reasoning_path or settings.usage.model_fields_set)
         self._transport = Transport(settings, secrets.revealed["url"], secrets.revealed["headers"], place)
 
-    def request(self, case: dict[str, Any]) -> dict[str, Any]:
-        return self._body(case) if self._body else case
+    def request(self, fields: Fields) -> Post:
+        return self._transport.request(fields, self._body(fields))
 
-    async def attempt(self, request: dict[str, Any], draft: Draft) -> Reply:
+    async def attempt(self, request: Post, draft: Draft) -> Reply:
         stream = ApplicationStream(draft, self._settings) if self._settings.stream else None
         return await self._transport.post(request, self._read, stream)
 

@@ -4,18 +4,19 @@ from typing import Any
 
 from ...schemas.systems import OpenAISystem
 from ...schemas.values import as_output
+from ..suites.placeholders import inert
 from .chat import Conversation, ended, endpoint, joined_text, objects_in, tool_call
 from .failures import reported_error
-from .replies import Draft, Reply, parse_reply, pick, text_or_none, token_count
+from .replies import Draft, Fields, Reply, parse_reply, pick, text_or_none, token_count
 from .secrets import Secrets
 from .streams import Stream, broke_off, unreadable
-from .transport import Transport
+from .transport import Post, Transport
 
 _STREAMED = {"stream": True, "stream_options": {"include_usage": True}}
 
 
 def open_transport(settings: OpenAISystem, secrets: Secrets, place: str, path: str) -> Transport:
-    key = {"authorization": f"Bearer {secrets.api_key}"} if secrets.api_key else {}
+    key = {"authorization": f"Bearer {inert(secrets.api_key)}"} if secrets.api_key else {}
     return Transport(settings, endpoint(secrets.revealed["base_url"], path), key | secrets.revealed["headers"], place)
 
 
@@ -27,10 +28,10 @@ class OpenAIClient:
             del self._fixed["stream_options"]
         self._transport = open_transport(settings, secrets, place, "/chat/completions")
 
-    def request(self, case: dict[str, Any]) -> dict[str, Any]:
-        return {**self._fixed, "messages": self._conversation.messages(case)}
+    def request(self, fields: Fields) -> Post:
+        return self._transport.request(fields, {**self._fixed, "messages": self._conversation.messages(fields)})
 
-    async def attempt(self, request: dict[str, Any], draft: Draft) -> Reply:
+    async def attempt(self, request: Post, draft: Draft) -> Reply:
         stream = CompletionStream(draft) if self._streams else None
         return await self._transport.post(request, lambda text: read_completion(parse_reply(text), text), stream)
 

@@ -4,11 +4,20 @@ import asyncio
 import time
 from collections import deque
 
+from tenacity import RetryCallState, wait_random_exponential
+
 from .replies import Reply
 
 _CAUTIOUS_FOR_S = 5
 """For this long after a 429, the limit grows by one a round trip rather than by half."""
 _RETRY_HEADROOM = 2
+_BACK_OFF = wait_random_exponential(multiplier=0.5, min=0.1, max=30)
+
+
+def back_off_s(state: RetryCallState, asked_s: float | None) -> float:
+    back_off = _BACK_OFF(state)
+    # A little jitter on top, or all who were told the same time come back at once.
+    return asked_s + min(back_off, 1) / 4 if asked_s else back_off
 
 
 class Pacer:

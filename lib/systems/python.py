@@ -14,7 +14,7 @@ from pydantic_core import PydanticSerializationError, to_json
 from ...schemas.errors import InputError
 from ...schemas.systems import PythonSystem
 from .importing import import_function
-from .replies import Draft, Reach, Reply, parse_reply, reach_of, reply_from, too_large
+from .replies import Draft, Fields, Reach, Reply, Request, case_of, parse_reply, reach_of, reply_from, too_large
 from .secrets import Secrets
 
 
@@ -29,11 +29,11 @@ class PythonClient:
             raise InputError(f"{place}: {settings.function} must take the case and the 'params': {error}") from error
         self._loop: asyncio.AbstractEventLoop | None = None
 
-    def request(self, case: dict[str, Any]) -> dict[str, Any]:
-        return case
+    def request(self, fields: Fields) -> Request:
+        return Request(case_of(fields))
 
-    async def attempt(self, request: dict[str, Any], draft: Draft) -> Reply:
-        case = deepcopy(request)  # a function that changes its argument must not change the next attempt's
+    async def attempt(self, request: Request, draft: Draft) -> Reply:
+        case = deepcopy(request.body)  # a function that changes its argument must not change the next attempt's
         pieces = _Pieces(draft, self._settings.max_reply_bytes)
         if inspect.iscoroutinefunction(self._function):
             result = self._call(case, pieces)

@@ -9,8 +9,12 @@ from typing import Any, Protocol
 
 from pydantic_core import from_json
 
+from ...schemas.cases import SENT_FIELDS
 from ...schemas.systems import HttpSystem, PythonSystem, UsagePaths
 from ...schemas.values import Status, canonical_json, path_steps, value_at
+
+Fields = dict[str, Any]
+"""What a template sees: a case's sent fields, the `session`, and with a login the `token`."""
 
 _ABSENT = object()
 _TAG = "(?:think|thinking|thought|reasoning)>"
@@ -109,16 +113,25 @@ ANSWERED: tuple[Status, ...] = ("ok", "empty", "truncated", "refused")
 """The statuses of a system that did the work, and so will charge for it."""
 
 
+@dataclass(slots=True)
+class Request:
+    body: Any
+
+
 class Client(Protocol):
-    def request(self, case: dict[str, Any]) -> dict[str, Any]:
-        """What would be sent for a case's sent fields."""
+    def request(self, fields: Fields) -> Request:
+        """What one attempt would send."""
         ...
 
-    async def attempt(self, request: dict[str, Any], draft: Draft) -> Reply:
+    async def attempt(self, request: Any, draft: Draft) -> Reply:
         """A reply that comes in pieces goes into the draft as it does."""
         ...
 
     async def close(self) -> None: ...
+
+
+def case_of(fields: Fields) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if name in SENT_FIELDS}
 
 
 def parse_reply(text: str) -> Any:

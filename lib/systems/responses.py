@@ -6,9 +6,10 @@ from ...schemas.systems import OpenAISystem
 from .chat import Conversation, ended, joined_text, objects_in, tool_call
 from .failures import reported_error
 from .openai import open_transport
-from .replies import Draft, Reply, parse_reply, pick, text_or_none, token_count
+from .replies import Draft, Fields, Reply, parse_reply, pick, text_or_none, token_count
 from .secrets import Secrets
 from .streams import Stream, broke_off, unreadable
+from .transport import Post
 
 
 class ResponsesClient:
@@ -19,11 +20,11 @@ class ResponsesClient:
         self._fixed = {"model": settings.model, **defaults, **secrets.revealed["params"]}
         self._transport = open_transport(settings, secrets, place, "/responses")
 
-    def request(self, case: dict[str, Any]) -> dict[str, Any]:
-        turns = [{"role": turn["role"], "content": turn["content"]} for turn in self._conversation.messages(case)]
-        return {**self._fixed, "input": turns}
+    def request(self, fields: Fields) -> Post:
+        turns = [{"role": turn["role"], "content": turn["content"]} for turn in self._conversation.messages(fields)]
+        return self._transport.request(fields, {**self._fixed, "input": turns})
 
-    async def attempt(self, request: dict[str, Any], draft: Draft) -> Reply:
+    async def attempt(self, request: Post, draft: Draft) -> Reply:
         stream = ResponseStream(draft) if self._streams else None
         return await self._transport.post(request, lambda text: read_response(parse_reply(text), text), stream)
 

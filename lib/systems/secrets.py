@@ -1,15 +1,16 @@
 """A system's secrets: read in the process that calls, and blanked in all that comes back."""
 
+import json
 import os
 import re
 from base64 import b64encode
 from typing import Any
-from urllib.parse import parse_qsl, quote, unquote, urlsplit
+from urllib.parse import parse_qsl, quote, quote_plus, unquote, urlsplit
 
 from ...schemas.errors import InputError
 from ...schemas.systems import CalledSystem
-from ..suites.placeholders import PLACEHOLDER, fill, map_texts, sounds_secret
-from ..suites.resolving import SENT_SETTINGS
+from ..suites.placeholders import PLACEHOLDER, as_filled, fill, map_texts, sounds_secret
+from ..suites.resolving import SENT_SETTINGS, TEMPLATES
 from .proxies import proxy_logins
 
 # Stand-in keys for local servers, such as "none", are ordinary words, and blanking them would change answers.
@@ -20,21 +21,31 @@ _SHORTEST_IN_ERRORS = 4
 class Secrets:
     def __init__(self, settings: CalledSystem, place: str) -> None:
         sent = {key: getattr(settings, key) for key in SENT_SETTINGS if hasattr(settings, key)}
-        self.revealed: dict[str, Any] = fill(sent, place)
+        if login := sent.get("login"):
+            sent["login"] = {"url": login.url, "headers": login.headers, "body": login.body}
+        self.revealed: dict[str, Any] = {
+            key: fill(value, place, is_template=key in TEMPLATES) for key, value in sent.items()
+        }
         """The sent settings with every placeholder filled."""
         self.api_key = _api_key(getattr(settings, "api_key_env", None), place)
 
         values = {self.api_key or ""}
         values |= {os.environ[name] for escaped, name in PLACEHOLDER.findall(str(sent)) if not escaped}
         map_texts(self.revealed, lambda text, key: sounds_secret(key) and values.update({text, text.split(" ")[-1]}))
-        url = urlsplit(self.revealed.get("url") or self.revealed.get("base_url") or "")
-        values |= {value for name, value in parse_qsl(url.query) if sounds_secret(name)}
-        if url.password:
-            values |= _forms_of(unquote(url.username or ""), unquote(url.password))
+        for request in (self.revealed, self.revealed.get("login") or {}):
+            url = urlsplit(request.get("url") or request.get("base_url") or "")
+            values |= {value for name, value in parse_qsl(url.query) if sounds_secret(name)}
+            if url.password:
+                values |= _forms_of(unquote(url.username or ""), unquote(url.password))
+        self._values: set[str] = set()
         # A proxy's password never gets to the system, so an answer with the same word gives nothing away.
-        of_proxies = {form for login in proxy_logins() for form in _forms_of(*login)}
-        self._in_outputs = _any_of(values, _SHORTEST_IN_OUTPUTS)
-        self._in_errors = _any_of(values | of_proxies, _SHORTEST_IN_ERRORS)
+        self._of_proxies = {form for login in proxy_logins() for form in _forms_of(*login)}
+        self.add(*map(as_filled, values))
+
+    def add(self, *values: str) -> None:
+        self._values.update(values)
+        self._in_outputs = _any_of(self._values, _SHORTEST_IN_OUTPUTS)
+        self._in_errors = _any_of(self._values | self._of_proxies, _SHORTEST_IN_ERRORS)
 
     def blank_in_output(self, text: str) -> str:
         return self._in_outputs.sub("[secret]", text) if self._in_outputs else text
@@ -57,7 +68,13 @@ def _forms_of(user: str, password: str) -> set[str]:
     return {password, b64encode(f"{user}:{password}".encode()).decode()}
 
 
+def _spellings_of(value: str) -> set[str]:
+    """As a server may give it back: in a URL, a form or JSON."""
+    in_json = {json.dumps(value, ensure_ascii=only_ascii)[1:-1] for only_ascii in (True, False)}
+    return {value, quote(value, safe=""), quote_plus(value), *in_json, *(text.replace("/", "\\/") for text in in_json)}
+
+
 def _any_of(values: set[str], shortest: int) -> re.Pattern[str] | None:
-    values = values | {quote(value, safe="") for value in values}
+    values = {spelling for value in values for spelling in _spellings_of(value)}
     longest_first = sorted((value for value in values if len(value) >= shortest), key=len, reverse=True)
     return re.compile("|".join(map(re.escape, longest_first))) if longest_first else None

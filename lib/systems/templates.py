@@ -1,26 +1,25 @@
-"""Prompts and request bodies. The suite's text is the template; a case's text is only ever a value."""
+"""Prompts, addresses and bodies. The suite's text is the template; a case's or a variable's is only ever a value."""
 
 from collections.abc import Callable
 from typing import Any
 
-from jinja2 import StrictUndefined, TemplateSyntaxError, nodes
-from jinja2.sandbox import ImmutableSandboxedEnvironment
+from jinja2 import TemplateSyntaxError, meta, nodes
+from jinja2.environment import TemplateExpression
 from pydantic_core import to_jsonable_python
 
 from ...schemas.cases import SENT_FIELDS
 from ...schemas.errors import InputError
+from ..suites.placeholders import OPENS_A_TAG, as_filled, texts_in
+from .spelling import Escape, environment, plain
 
 Render = Callable[[dict[str, Any]], Any]
 
-_JINJA = ImmutableSandboxedEnvironment(undefined=StrictUndefined, keep_trailing_newline=True)
-_JINJA.policies["json.dumps_kwargs"] = {"ensure_ascii": False}
 
-
-def text_template(source: str, place: str) -> Render:
+def text_template(source: str, place: str, escape: Escape = str) -> Render:
     if "{" not in source:
         return lambda _: source
     try:
-        return _explained(_JINJA.from_string(source).render, place)
+        return _explained(environment(escape).from_string(_tree(source, escape)).render, place)
     except TemplateSyntaxError as error:
         raise InputError(f"{place}, line {error.lineno} of the template: {error.message}") from error
 
@@ -36,21 +35,29 @@ def json_template(source: Any, place: str) -> Render:
     if not isinstance(source, str):
         return lambda _: source
     as_text = text_template(source, place)
-    if not _is_lone_expression(source):
-        return as_text
-    expression = _JINJA.compile_expression(source[2:-2].strip("-"), undefined_to_none=False)
-
-    def value(case: dict[str, Any]) -> Any:
-        # str() of an undefined value raises, naming it.
-        return to_jsonable_python(expression(case), fallback=str)
-
-    return _explained(value, place)
+    match _tree(source).body:
+        case [nodes.Output(nodes=[lone])] if source.startswith("{{") and source.endswith("}}"):
+            assigned = nodes.Template([nodes.Assign(nodes.Name("result", "store"), lone, lineno=1)], lineno=1)
+            expression = TemplateExpression(environment().from_string(assigned), undefined_to_none=False)
+            return _explained(lambda case: to_jsonable_python(expression(case), fallback=plain), place)
+    return as_text
 
 
-def _is_lone_expression(source: str) -> bool:
-    body = _JINJA.parse(source).body
-    outputs_one_thing = len(body) == 1 and isinstance(body[0], nodes.Output) and len(body[0].nodes) == 1
-    return outputs_one_thing and source.startswith("{{") and source.endswith("}}")
+def names_in(source: Any) -> set[str]:
+    """The names that the templates in a JSON value read. They must have been compiled, which reports their mistakes."""
+    return {
+        name
+        for text in texts_in(source)
+        if OPENS_A_TAG.search(text)
+        for name in meta.find_undeclared_variables(_tree(text))
+    }
+
+
+def _tree(source: str, escape: Escape = str) -> nodes.Template:
+    tree = environment(escape).tree(source)
+    for text in tree.find_all(nodes.TemplateData):
+        text.data = as_filled(text.data)
+    return tree
 
 
 def _explained(render: Render, place: str) -> Render:
@@ -59,8 +66,8 @@ def _explained(render: Render, place: str) -> Render:
             return render(case)
         except Exception as error:  # a template's expression can raise anything
             raise InputError(
-                f"{place} cannot be filled for the case '{case['id']}': {error}. "
-                f"A template sees only those of {', '.join(SENT_FIELDS)} that the case has."
+                f"{place} cannot be filled for the case '{case.get('id')}': {error}. A template sees only those of "
+                f"{', '.join(SENT_FIELDS)} that the case has, session, and with a 'login' the token."
             ) from error
 
     return rendered

@@ -1,21 +1,21 @@
 """One POST of JSON, its reply whole or as a stream, and each way in which the connection can fail."""
 
 import asyncio
-import re
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
 import aiohttp
 from pydantic_core import to_json
 from yarl import URL
 
-from ...schemas.errors import InputError
 from ...schemas.systems import HttpSystem, ModelSystem
+from .address import Address
 from .failures import error_reply
 from .media import not_an_answer
 from .proxies import proxy_for
-from .replies import Reach, Reply, too_large
+from .replies import Fields, Reach, Reply, Request, too_large
 from .streams import Stream
 
 _CONNECT_TIMEOUT_S = 10
@@ -23,34 +23,32 @@ _LINGER_S = 0.02
 """How long to wait for the body's end after a stream's last event. With it, the connection can be used again."""
 
 
+@dataclass(slots=True)
+class Post(Request):
+    """A body that is not bytes is sent as JSON."""
+
+    url: URL
+    headers: dict[str, str]
+
+
 class Transport:
     def __init__(self, settings: ModelSystem | HttpSystem, url: str, headers: dict[str, str], place: str) -> None:
         self._settings = settings
-        self._headers = {
-            name.lower(): value.strip() for name, value in {"content-type": "application/json", **headers}.items()
-        }
-        for name, value in self._headers.items():
-            if not re.fullmatch(r"[\w!#$%&'*+.^`|~-]+", name, re.ASCII) or not value.isprintable():
-                raise InputError(f"{place}: the header '{name}' holds a character that HTTP does not allow")
-        try:
-            self._url = URL(url)
-        except ValueError:
-            self._url = URL()
-        if self._url.scheme not in ("http", "https") or not self._url.host:
-            raise InputError(f"{place}: the address is not a full http:// or https:// URL")
-        if self._url.user and "authorization" in self._headers:
-            raise InputError(f"{place}: give a user in the address or an Authorization header, not both")
-        self._proxy = proxy_for(self._url)
+        self._address = Address(url, headers, place)
+        self._proxy = proxy_for(self._address.fixed_url)
         self._session: aiohttp.ClientSession | None = None
 
-    async def post(self, body: Any, read: Callable[[str], Reply], stream: Stream | None = None) -> Reply:
+    def request(self, fields: Fields, body: Any) -> Post:
+        return Post(body, self._address.url(fields), self._address.headers(fields))
+
+    async def post(self, request: Post, read: Callable[[str], Reply], stream: Stream | None = None) -> Reply:
         """Send the body, and hand a successful reply to `stream` as it comes, or else its whole text to `read`."""
         self._session = self._session or self._open()
+        url, body = request.url, request.body if isinstance(request.body, bytes) else to_json(request.body)
         try:
             # A redirect is never followed, so a key cannot be led to another host.
             # The headers are the request's, because aiohttp copies a session's into a proxy's unencrypted CONNECT.
-            request = self._session.post(self._url, data=to_json(body), headers=self._headers, allow_redirects=False)
-            async with request as response:
+            async with self._session.post(url, data=body, headers=request.headers, allow_redirects=False) as response:
                 if stream and self._is_streamed(response):
                     reply = await self._follow(response, stream)
                 else:
@@ -62,7 +60,7 @@ class Transport:
                     reply = self._interpret(response, content, read)
         except aiohttp.ConnectionTimeoutError:
             # aiohttp's own message has the whole URL, whose query may hold a key.
-            cause = f"Cannot connect to host {self._url.host}:{self._url.port} in time"
+            cause = f"Cannot connect to host {url.host}:{url.port} in time"
             return Reply("connection_error", error=cause, retryable=True, reach=Reach.ALL)
         except aiohttp.ClientSSLError as error:
             return Reply("connection_error", error=str(error), reach=Reach.ALL)
@@ -75,7 +73,7 @@ class Transport:
         except aiohttp.ClientResponseError as error:
             return Reply("malformed", error=f"the reply is not HTTP: {error.message}", reach=Reach.MAYBE_ALL)
         except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError) as error:
-            cause = str(error).replace(self._url.raw_query_string or "\0", "")
+            cause = str(error).replace(url.raw_query_string or "\0", "")
             return Reply(
                 "connection_error", error=f"{type(error).__name__}: {cause}", retryable=True, reach=Reach.MAYBE_ALL
             )
@@ -110,7 +108,7 @@ class Transport:
         return self._not_an_answer(response, text) or read(text)
 
     def _not_an_answer(self, response: aiohttp.ClientResponse, text: str) -> Reply | None:
-        return not_an_answer(self._settings, response.content_type, text, self._headers.get("accept", ""))
+        return not_an_answer(self._settings, response.content_type, text, self._address.fixed_headers.get("accept", ""))
 
     def _is_streamed(self, response: aiohttp.ClientResponse) -> bool:
         # Some model servers answer whole when they are asked for a stream.

@@ -9,7 +9,7 @@ from ...lib.display.wording import count, some
 from ...lib.readers.files import fetched
 from ...lib.suites.loading import SuiteFile
 from ...lib.suites.resolving import ResolvedSystem, resolve_named
-from ...lib.systems.clients import open_client, sent_fields
+from ...lib.systems.clients import has_cases_in_url, rehearsal, sent_fields
 from ...lib.systems.recorded import attach_recording
 from ...lib.systems.secrets import Secrets
 from ...schemas.errors import InputError
@@ -140,15 +140,21 @@ def _rehearse(space: Workspace, cases: str, system: ResolvedSystem) -> None:
     assert not isinstance(system.settings, RecordedSystem)
     if case_id := space.value(f"SELECT min(case_id) FROM {cases} WHERE turns IS NOT NULL"):
         raise InputError(f"The case '{case_id}' has turns, which {system.place} cannot be sent; record its replies")
-    client = open_client(system.settings, Secrets(system.settings, system.place), system.place)
+    body_for = rehearsal(system.settings, Secrets(system.settings, system.place), system.place)
+    sent = f"SELECT case_id, question, messages, context, vars, scope FROM {cases}"
+    if has_cases_in_url(system.settings):
+        for batch in space.batches(sent):
+            for row in batch.to_pylist():
+                body_for(sent_fields(row))
+        return
     for row in space.rows(f"""
-        SELECT case_id, question, messages, context, vars, scope FROM {cases} WHERE case_id IN (
+        {sent} WHERE case_id IN (
             SELECT min(case_id) FROM {cases}
             GROUP BY question IS NULL, messages IS NULL, len(context), json_keys(vars), json_keys(scope)
             LIMIT 1000
         ) ORDER BY case_id
     """):
-        client.request(sent_fields(row))
+        body_for(sent_fields(row))
 
 
 def _inspect_recording(

@@ -5,7 +5,7 @@ from pydantic_core import to_json
 from ...lib.datasets.selection import attach_planned, attach_selected
 from ...lib.suites.placeholders import map_texts
 from ...lib.suites.resolving import ResolvedSystem
-from ...lib.systems.clients import open_client, sent_fields
+from ...lib.systems.clients import rehearsal, sent_fields
 from ...lib.systems.secrets import Secrets
 from ...schemas.plans import RunPlan
 from ...schemas.results import PlannedCalls
@@ -26,21 +26,19 @@ def preview_calls(store: Store, plan: RunPlan, system: ResolvedSystem) -> Planne
     if isinstance(settings, RecordedSystem):
         return preview
     secrets = Secrets(settings, system.place)
-    client = open_client(settings, secrets, system.place)
+    body_for = rehearsal(settings, secrets, system.place)
     with Workspace(store) as space:
         planned = attach_planned(space, plan)
         cases = attach_selected(space, plan.suite, plan.dataset_version, plan.selection).selected
         first = space.rows(f"FROM {cases} WHERE {may_show_sql()} ORDER BY case_id LIMIT 1")
         sample = space.rows(f"FROM {planned} WHERE trial = 1 ORDER BY input_hash LIMIT {_SAMPLE}")
-    sizes = [len(to_json(client.request(sent_fields(row)))) for row in sample]
+    sizes = [len(to_json(body_for(sent_fields(row)))) for row in sample]
     params = settings.params if isinstance(settings, ModelSystem) else {}
     token_limit = next((params[key] for key in _TOKEN_LIMITS if key in params), None)
 
     preview.calls = plan.cases * plan.trials
     for row in first:
-        preview.first_request = map_texts(
-            client.request(sent_fields(row)), lambda text, _: secrets.blank_in_error(text)
-        )
+        preview.first_request = map_texts(body_for(sent_fields(row)), lambda text, _: secrets.blank_in_error(text))
     preview.estimated_input_tokens = round(preview.calls * sum(sizes) / len(sizes) / _BYTES_PER_TOKEN)
     preview.estimated_output_tokens = preview.calls * (
         token_limit if type(token_limit) is int else _ASSUMED_OUTPUT_TOKENS

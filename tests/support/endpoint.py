@@ -7,6 +7,7 @@ import time
 from collections import Counter
 from dataclasses import dataclass
 from threading import Thread
+from urllib.parse import parse_qsl
 
 from aiohttp import web
 
@@ -89,9 +90,9 @@ class Endpoint:
         content = b"" if raw.method == "CONNECT" else await raw.content.read()
         self._seen[content] += 1
         headers = {name.lower(): value for name, value in raw.headers.items()}
-        request = Received(
-            raw.path_qs, headers, json.loads(content or "null"), time.monotonic(), raw, self._seen[content]
-        )
+        is_a_form = raw.content_type == "application/x-www-form-urlencoded"
+        body = dict(parse_qsl(content.decode())) if is_a_form else json.loads(content or "null")
+        request = Received(raw.path_qs, headers, body, time.monotonic(), raw, self._seen[content])
         self.requests.append(request)
         self.in_flight += 1
         self.most_in_flight = max(self.most_in_flight, self.in_flight)
