@@ -198,6 +198,16 @@ class PythonSystem(_Called):
     usage: UsagePaths = UsagePaths()
     output_path: JsonPath | None = None
     reasoning_path: JsonPath | None = None
+    _reading: str | None = None
+
+    @property
+    def reading(self) -> str | None:
+        """Which reading of the suite file this came from. Each loads the code anew."""
+        return self._reading
+
+    def as_of(self, reading: str | None) -> Self:
+        self._reading = reading
+        return self
 
 
 ModelSystem = OpenAISystem | AnthropicSystem

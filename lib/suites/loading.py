@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 import yaml
 from pydantic import ValidationError
@@ -27,6 +28,8 @@ class SuiteFile:
     """As written."""
     root: Path | None = None
     """The folder that its files must be under, on a worker."""
+    reading: str | None = None
+    """Differs each time that the file is read, which is once for each run of a flow."""
 
     def written_system(self, name: str) -> dict[str, Any]:
         if name not in self.systems:
@@ -54,7 +57,7 @@ def load_suite(location: str | Path, confined: bool = False) -> SuiteFile:
     except ValidationError as error:
         _refuse(path, root, error.errors())
         raise
-    return SuiteFile(path, suite, written.get("systems", {}), limit)
+    return SuiteFile(path, suite, written.get("systems", {}), limit, uuid4().hex)
 
 
 def check_system_name(location: str, name: str) -> None:

@@ -76,8 +76,10 @@ def resolve(
         causes = [explain({**detail, "loc": detail["loc"][1:]}, quote_input=False) for detail in error.errors()]
         raise InputError("\n".join(f"{place}: {cause}" for cause in causes)) from None
 
-    if file.root and isinstance(settings, PythonSystem):
-        check_module(file.root, Path(settings.path), settings.function, written["function"], place)
+    if isinstance(settings, PythonSystem):
+        settings = settings.as_of(file.reading)
+        if file.root:
+            check_module(file.root, Path(settings.path), settings.function, written["function"], place)
     if isinstance(settings, ModelSystem):
         if settings.prompt_file:
             settings.prompt = read_text(settings.prompt_file)

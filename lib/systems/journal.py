@@ -19,6 +19,7 @@ from ..display.progress import progress
 from ..suites.resolving import ResolvedSystem
 from .breaker import CONTROLS, Breaker, Row
 from .dispatch import Dispatcher
+from .importing import code_of
 
 _SCOUTS = 100
 _SCOUTED_GROUPS = 5
@@ -84,10 +85,11 @@ def call_missing(
     if stored:
         controls += space.rows(f"FROM {planned} SEMI JOIN ({best_answered(made)}) USING (case_id, trial)")
     breaker = Breaker(controls, has_answered)
-    dispatcher = Dispatcher(shard.limits(system.settings), system.place, breaker, budget)
-    with pq.ParquetFile(pending, pre_buffer=False) as file, progress(f"Calling {system.name}", missing) as report:
-        dispatcher.start(_in_turn(file, breaker))
-        _store_until_done(dispatcher, save, report)
+    with code_of(system.settings):
+        dispatcher = Dispatcher(shard.limits(system.settings), system.place, breaker, budget)
+        with pq.ParquetFile(pending, pre_buffer=False) as file, progress(f"Calling {system.name}", missing) as report:
+            dispatcher.start(_in_turn(file, breaker))
+            _store_until_done(dispatcher, save, report)
     if dispatcher.error:
         raise dispatcher.error
     if dispatcher.stop_cause:

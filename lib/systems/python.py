@@ -22,7 +22,9 @@ class PythonClient:
     def __init__(self, settings: PythonSystem, secrets: Secrets, place: str) -> None:
         self._settings = settings
         self._params = secrets.revealed["params"]
-        self._function = import_function(settings, place)
+        self._function = import_function(
+            settings.function, settings.path, place, settings.reading, must_be_there="path" in settings.model_fields_set
+        )
         try:
             inspect.signature(self._function).bind({}, **self._params)
         except TypeError as error:
