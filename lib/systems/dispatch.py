@@ -73,7 +73,11 @@ class Dispatcher:
             Caller(self._client, self._login, settings, self._secrets, pacer, self._stop)
             for _ in range(settings.concurrency + 1)
         )
-        workers = {asyncio.create_task(self._guarded(self._work, caller, planned)): caller for caller in working}
+        workers = {}
+        for caller in working:
+            workers[asyncio.create_task(self._guarded(self._work, caller, planned))] = caller
+            # Started in one turn of the loop, each first call would be timed while all the others connect.
+            await asyncio.sleep(0)
         callers = workers | {asyncio.create_task(self._guarded(self._watch, watching, set(workers))): watching}
         running = set(callers)
         while running:
