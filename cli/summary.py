@@ -6,7 +6,7 @@ from ..lib.display.text import one_line
 from ..lib.display.wording import count, fraction, some
 from ..lib.gates.verdicts import subject_of
 from ..lib.judges.figures import judge_rows
-from ..lib.reports.figures import change, check_result, interval, trials_passed, version_changes
+from ..lib.reports.figures import change, check_result, interval, reliability_of, trials_passed, version_changes
 from ..schemas.results import CaseList, Comparison, Latency, ListedCase, RunSummary
 from .terminal import print_json, print_table, styled_verdict
 
@@ -77,6 +77,7 @@ def _print_figures(now: RunSummary, before: RunSummary | None, comparison: Compa
         ]
     )
     rows.append(["  95% interval", *(interval(run.pass_rate) for run in runs), ""])
+    rows += [[f"  {label}", *cells, ""] for label, cells, _ in reliability_of(runs)]
     for name in now.checks:
         moved = change(differences.checks.get(name) if differences else None)
         rows.append([f"check {name}", *(check_result(run.checks.get(name)) for run in runs), moved])

@@ -39,6 +39,21 @@ class PassRateGate(QualityGate):
     min: Share | None = None
 
 
+class ReliabilityGate(Settings):
+    """Limits on pass^k, the chance that all of k trials of a case pass."""
+
+    k: int | None = Field(default=None, ge=1, le=1000)
+    """By default, the run's number of trials."""
+    min: Share | None = None
+    max_drop: Share | None = None
+
+    @model_validator(mode="after")
+    def _sets_a_limit(self) -> Self:
+        if self.min is None and self.max_drop is None:
+            raise ValueError("give 'min' or 'max_drop'")
+        return self
+
+
 class CeilingGate(Settings):
     max: float | None = Field(default=None, ge=0)
     max_ratio: float | None = Field(default=None, gt=0)
@@ -62,6 +77,7 @@ class Gates(Settings):
     regressions: RegressionsGate | None = RegressionsGate()
     worsened: WorsenedGate | None = None
     pass_rate: PassRateGate | None = None
+    reliability: ReliabilityGate | None = None
     checks: dict[Text, QualityGate] = Field(default_factory=dict)
     """Limits on a check's mean score, by the check's name."""
     error_rate: RateGate | None = None
@@ -82,6 +98,11 @@ class Gates(Settings):
         if given is False:
             return None
         return {} if given is True or given is None else given
+
+    @property
+    def has_a_floor(self) -> bool:
+        """Whether the suite says how many cases must pass."""
+        return any(gate and gate.min is not None for gate in (self.pass_rate, self.reliability))
 
     def ceilings(self) -> dict[str, CeilingGate]:
         return {name: gate for name, gate in self if isinstance(gate, CeilingGate)}

@@ -54,6 +54,14 @@ class CategorySummary(Result):
     checks: dict[str, CheckSummary]
 
 
+class Reliability(Result):
+    k: int
+    pass_all: float
+    """pass^k: the chance that all of k trials of a case pass."""
+    pass_any: float
+    """pass@k: the chance that any does."""
+
+
 class Latency(Result):
     p50: float | None = None
     p95: float | None = None
@@ -138,6 +146,8 @@ class RunSummary(Result):
     unchecked: int
     """Cases that pass only because no check applies to them."""
     pass_rate: Rate
+    reliability: list[Reliability] = []
+    """For each k up to the number of trials, where there are several."""
     statuses: dict[str, int]
     checks: dict[str, CheckSummary]
     categories: dict[str, CategorySummary]

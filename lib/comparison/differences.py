@@ -48,6 +48,11 @@ def paired_sums(
     """By category, with the whole under None. `check` is None for the pass rate, of cases or `by_trial`."""
     query = _PASS_RATE if check is None else _CHECK_MEAN
     measured = query.format(pair=pair, by_trial=by_trial, check=sql_text(check or ""))
+    return sums_of(pair, measured, reading, by_category)
+
+
+def sums_of(pair: Pair, measured: str, reading: Reading, by_category: bool = False) -> dict[str | None, PairedSums]:
+    """`measured` is a query with the columns that differences.sql takes."""
     rows = pair.space.rows(sql("differences").replace("{measured}", measured), reading=reading, by_category=by_category)
     return {row.pop("category"): PairedSums(**row) for row in rows}
 

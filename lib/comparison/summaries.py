@@ -5,6 +5,7 @@ from typing import Any
 from ...schemas.results import Abstentions, CategorySummary, CheckSummary, Cost, Estimate, Latency, Rate, RunSummary
 from ...store.workspace import Workspace
 from ..statistics.intervals import effective_size, rate, wilson
+from ..statistics.reliability import reliability
 from ..systems.replies import ANSWERED
 from .tables import Scope, Side
 
@@ -37,6 +38,7 @@ def summarize(scope: Scope, side: Side) -> RunSummary:
         trials=run.trials,
         **{name: whole[name] for name in ("cases", "passed", "failed", "undecided", "unchecked")},
         pass_rate=_pass_rate(whole),
+        reliability=reliability(_by_passes(scope, side), run.trials) if run.trials > 1 else [],
         statuses=statuses,
         checks=checks.get(None, {}),
         categories={
@@ -65,6 +67,11 @@ def _case_counts(scope: Scope, side: Side) -> list[dict[str, Any]]:
                count(*) FILTER (outcome = 'pass' AND NOT is_checked) AS unchecked
         FROM {side.cases} JOIN {scope.labels} USING (case_id) GROUP BY ROLLUP (category)
     """)
+
+
+def _by_passes(scope: Scope, side: Side) -> dict[int, int]:
+    cases = f"{side.cases} SEMI JOIN {scope.labels} USING (case_id)"
+    return dict(scope.space.run(f"SELECT passes, count(*) FROM {cases} GROUP BY passes"))
 
 
 def _pass_rate(counts: dict[str, Any]) -> Rate:

@@ -9,6 +9,7 @@ from .evidence import evidence_gate
 from .judges import admission_gates, silent_gate
 from .quality import every_case_gate, quality_gate
 from .regressions import blind_regressions_gate, regressions_gate, worsened_gate
+from .reliability import reliability_gate
 from .suite import suite_gate
 
 
@@ -27,10 +28,12 @@ def all_gates(
         blind = blind_regressions_gate(pair, wanted.regressions)
         gates.append(blind or (baseline and regressions_gate(pair, wanted.regressions, settled, drops)))
     gates.append(worsened_gate(pair, wanted.worsened, [] if wanted.regressions else drops))
-    if not baseline and not (wanted.pass_rate and wanted.pass_rate.min is not None):
+    if not baseline and not wanted.has_a_floor:
         gates.append(every_case_gate(candidate))
-    elif wanted.pass_rate:
+    elif wanted.pass_rate and (baseline or wanted.pass_rate.min is not None):
         gates.append(quality_gate(pair, None, wanted.pass_rate))
+    if wanted.reliability:
+        gates.append(reliability_gate(pair, wanted.reliability))
     gates += [
         silent_gate(check) if check in candidate.silent_checks else quality_gate(pair, check, gate)
         for check, gate in wanted.checks.items()

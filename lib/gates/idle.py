@@ -27,6 +27,12 @@ def idle_settings(suite: Suite, comparison: Comparison) -> Iterator[str]:
         if not before and gates.pass_rate.min is None:
             yield "gates.pass_rate.max_drop was not applied, since there is no baseline."
         yield from _idle_limits("gates.pass_rate", gates.pass_rate, before and before.pass_rate.value, comparison)
+    if gates.reliability and gates.reliability.min == 0:
+        yield "gates.reliability.min is 0, which nothing can fall below."
+    if gates.reliability and before and (margin := gates.reliability.max_drop) is not None:
+        k = gates.reliability.k or now.trials
+        if any(each.k == k and each.pass_all <= margin for each in before.reliability):
+            yield f"gates.reliability.max_drop is {margin:g} and the baseline's pass^{k} is no more, so it limits nothing."
     for name, gate in gates.checks.items():
         mean = before.checks[name].mean if before and name in before.checks else None
         yield from _idle_limits(f"gates.checks.{name}", gate, mean, comparison)

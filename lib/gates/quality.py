@@ -1,8 +1,12 @@
 """The gates on the pass rate and on a check's mean: a floor, and a largest drop."""
 
+from collections.abc import Callable
+from functools import partial
+from typing import get_args
+
 from ...schemas.gates import QualityGate
 from ...schemas.results import GateResult, RunSummary
-from ..comparison.differences import paired_sums
+from ..comparison.differences import Reading, paired_sums
 from ..comparison.tables import Pair
 from ..display.wording import count, fraction, percent, points
 from ..statistics.intervals import PairedSums
@@ -25,10 +29,11 @@ def quality_gate(pair: Pair, check: str | None, gate: QualityGate) -> GateResult
     if gate.max_drop is not None:
         if not pair.baseline:
             return gate_from(name, findings, needs_baseline="max_drop needs a baseline")
-        findings += _drops(pair, check, gate.max_drop, bool(gate.by))
+        sums = partial(paired_sums, pair, check, by_category=bool(gate.by))
+        findings += drop_findings(sums, gate.max_drop)
         # A case that fails one trial of ten counts like one that fails them all, so the trials are held to it too.
         if check is None and pair.count("trials > 1 AND trials = baseline_trials"):
-            for verdict, reason in _drops(pair, None, gate.max_drop, bool(gate.by), by_trial=True):
+            for verdict, reason in drop_findings(partial(sums, by_trial=True), gate.max_drop):
                 findings.append((verdict, f"by trial, {reason}"))
     return gate_from(name, findings)
 
@@ -67,10 +72,8 @@ def _floors(pair: Pair, check: str | None, minimum: float, by_category: bool) ->
     return findings
 
 
-def _drops(pair: Pair, check: str | None, margin: float, by_category: bool, by_trial: bool = False) -> list[Finding]:
-    observed, worst, best = (
-        paired_sums(pair, check, reading, by_category, by_trial) for reading in ("observed", "worst", "best")
-    )
+def drop_findings(sums_under: Callable[[Reading], dict[str | None, PairedSums]], margin: float) -> list[Finding]:
+    observed, worst, best = map(sums_under, get_args(Reading))
     if None not in observed:
         return [("inconclusive", "the two runs share no case that this applies to")]
     categories = sorted(observed.keys() | worst.keys(), key=lambda category: (category is not None, category))

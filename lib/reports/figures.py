@@ -121,6 +121,22 @@ def abstention_rows(comparison: Comparison) -> list[Row]:
     return [_rate_row(label, [getattr(own, kind) for own in found]) for kind, label in labels.items() if found]
 
 
+def reliability_rows(comparison: Comparison) -> list[Row]:
+    return reliability_of(list(sides(comparison).values()))
+
+
+def reliability_of(runs: list[RunSummary]) -> list[Row]:
+    """For the candidate's number of trials, and a few below it."""
+    by_k, most = [{each.k: each for each in run.reliability} for run in runs], runs[-1].trials
+    shown = [k for k in sorted({1, 2, 3, 4, 8, most}) if k in by_k[-1]]
+
+    def cells(k: int, figure: str) -> list[str]:
+        return [percent(getattr(own[k], figure)) if k in own else "" for own in by_k]
+
+    every = [Row(f"pass^{k}, all of {k}" if k > 1 else "pass^1, a single trial", cells(k, "pass_all")) for k in shown]
+    return every + [Row(f"pass@{k}, any of {k}", cells(k, "pass_any")) for k in shown[1:]]
+
+
 def call_rows(comparison: Comparison) -> list[Row]:
     runs = sides(comparison).values()
     rows = [_rate_row("Calls that failed", [run.error_rate for run in runs])]

@@ -81,6 +81,7 @@ def _figures(comparison: Comparison) -> Iterator[str]:
         yield row(code(name), results, figures.change(differences.checks.get(name) if differences else None))
     troubled = any(run.error_rate.count or run.retry_rate.count for run in runs.values())
     for label, cells, _ in (
+        *figures.reliability_rows(comparison),
         *figures.abstention_rows(comparison),
         *(figures.call_rows(comparison) if troubled else []),
         *figures.latency_rows(comparison)[:2],

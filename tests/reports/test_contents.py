@@ -82,6 +82,10 @@ def test_flaky_cases_confirmations_retries_and_cost_are_shown_with_their_sql(fla
         assert "2 of 2 suspects were asked again" in text and "Retried after exception" in text
     assert "trial 2 of 3" in re.search(r'id="case-c001".*?</details>', flaky.html, re.DOTALL)[0]
 
+    assert [(row["pass_all"], row["pass_any"]) for row in results_in(flaky, "reliability")[0][3:]] == [
+        pytest.approx((each.pass_all, each.pass_any)) for each in flaky.comparison.candidate.reliability
+    ]
+    assert "| pass^3, all of 3 | 100.0% | 50.0% |" in flaky.md
     assert results_in(flaky, "flaky") == [[{"case_id": "c001", "passed": 2, "trials": 3}]]
     assert [row["passed"] for row in results_in(flaky, "notes")[0]] == [10, 0, 10, 10]
     calls, _, _, cost = results_in(flaky, "calls")
