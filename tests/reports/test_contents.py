@@ -172,7 +172,7 @@ def test_thinking_is_shown_apart_so_that_the_answer_stays_in_view(project, publi
         "new",
         [
             {"id": "c000", "output": f"<think>{long}</think>Two months."},
-            {"id": "c001", "output": {"answer": f"<think>{long}</think>Three months."}},
+            {"id": "c001", "output": {"answer": f"<thought>{long}</thought>Three months."}},
             {"id": "c002", "output": "Four months.", "reasoning": long},
         ],
     )
