@@ -97,7 +97,36 @@ class LoginRequest(Settings):
     """Where the reply has the token's life in seconds. Without one, a token is kept until it gets a 401."""
 
 
-class _Model(_Called):
+Function = Annotated[str, Field(pattern=r"^[\w.]+:[\w.]+$")]
+
+
+class _WithCode(_Called):
+    path: Location = Field(default=".", validate_default=True)
+    """The folder to import its functions from."""
+    _reading: str | None = None
+
+    @property
+    def reading(self) -> str | None:
+        """Which reading of the suite file this came from. Each loads the code anew."""
+        return self._reading
+
+    def as_of(self, reading: str | None) -> Self:
+        self._reading = reading
+        return self
+
+
+class Tool(Settings):
+    name: Text = Field(min_length=1)
+    description: Text | None = None
+    parameters: dict[str, Any] = Field(default_factory=lambda: {"type": "object", "properties": {}})
+    """The JSON Schema of its arguments."""
+    strict: bool = False
+    """Ask the provider to hold the model to that schema."""
+    function: Function | None = None
+    """`module:function`, which gets the arguments by name. A case's `tool_results` come first."""
+
+
+class _Model(_WithCode):
     model: Text
     api_key_env: str | None = Field(default=None, pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")
     """The name of the environment variable that holds the key."""
@@ -110,6 +139,23 @@ class _Model(_Called):
     """Further keys of the request, such as `temperature`."""
     stream: bool = False
     """Ask for a stream, which gives the time to the first token."""
+    tools: list[Tool] = Field(default_factory=list)
+    """Passline answers the model's calls to these, and asks it again."""
+    max_steps: int = Field(default=10, ge=1, le=1000)
+    """The most replies that the model may take for one turn."""
+
+    @model_validator(mode="after")
+    def _has_sound_tools(self) -> Self:
+        names = [tool.name for tool in self.tools]
+        if repeated := [name for name in names if names.count(name) > 1]:
+            raise ValueError(f"two tools are named '{repeated[0]}'")
+        if "max_steps" in self.model_fields_set and not self.tools:
+            raise ValueError("'max_steps' has no effect without 'tools'")
+        if "path" in self.model_fields_set and not any(tool.function for tool in self.tools):
+            raise ValueError("'path' is the folder of the tools' functions, and no tool has one")
+        if self.tools and not isinstance(self.params.get("tools", []), list):
+            raise ValueError("'tools' in 'params' should be a list")
+        return self
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
@@ -187,27 +233,15 @@ class HttpSystem(_Called):
     stream: StreamPaths | None = None
 
 
-class PythonSystem(_Called):
+class PythonSystem(_WithCode):
     type: Literal["python"]
-    function: str = Field(pattern=r"^[\w.]+:[\w.]+$")
+    function: Function
     """`module:function`."""
-    path: Location = Field(default=".", validate_default=True)
-    """The folder to import the module from."""
     params: dict[str, Any] = Field(default_factory=dict)
     """Keyword arguments for the function."""
     usage: UsagePaths = UsagePaths()
     output_path: JsonPath | None = None
     reasoning_path: JsonPath | None = None
-    _reading: str | None = None
-
-    @property
-    def reading(self) -> str | None:
-        """Which reading of the suite file this came from. Each loads the code anew."""
-        return self._reading
-
-    def as_of(self, reading: str | None) -> Self:
-        self._reading = reading
-        return self
 
 
 ModelSystem = OpenAISystem | AnthropicSystem

@@ -132,7 +132,7 @@ def _print_case(shown: dict[str, Any]) -> None:
         click.secho(f"\n{title}", bold=True)
         if thinking := output["parts"]["thinking"]:
             click.secho(indent(visible(thinking), "thinking | ", lambda _: True), dim=True)
-        said = (output["parts"]["rest"], output["tool_calls"], output["error"])
+        said = (output["parts"]["rest"], output["error"])
         click.echo(visible("\n".join(text for text in said if text is not None)))
         for grade in output["grades"]:
             score = f" {grade['score']:.4g}" if grade["outcome"] == "scored" else ""

@@ -5,7 +5,7 @@ from tempfile import TemporaryDirectory
 from ...schemas.systems import RecordedSystem
 from ...store.store import Store
 from ...store.workspace import Workspace
-from ..systems.clients import rehearsal
+from ..systems.conversations import Conversations
 from ..systems.recorded import attach_recording
 from ..systems.secrets import Secrets
 from .judge import Judge
@@ -24,4 +24,4 @@ def rehearse(judge: Judge) -> None:
         with TemporaryDirectory() as nowhere, Workspace(Store(nowhere)) as space:
             attach_recording(space, settings)
     else:
-        rehearsal(settings, Secrets(settings, place), place)(_CASE)
+        Conversations(settings, Secrets(settings, place), place, judge.system.layout).rehearse(_CASE)

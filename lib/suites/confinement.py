@@ -48,11 +48,12 @@ def check_versions(written: dict[str, Any], asked: dict[str, str], place: str) -
     """A version may pick a file, a function or a route. It may not climb, or name another host or module."""
     login = written.get("login")
     written = written | {"login.url": login.get("url") if isinstance(login, dict) else ""}
-    for key in ("path", "prompt_file", "function", "url", "base_url", "login.url"):
+    written["tools.function"] = [tool.get("function") for tool in written.get("tools", []) if isinstance(tool, dict)]
+    for key in ("path", "prompt_file", "function", "tools.function", "url", "base_url", "login.url"):
         text = str(written.get(key, ""))
         host = text.replace("://", "").partition("/")[0] if key.endswith("url") else ""
         for part in asked.keys() & _VERSION.findall(text):
-            is_one_word = key == "function" or part in _VERSION.findall(host)
+            is_one_word = key.endswith("function") or part in _VERSION.findall(host)
             allowed = r"[\w-]+" if is_one_word else r"\w[\w.+@:-]*(/\w[\w.+@:-]*)*"
             if not re.fullmatch(allowed, asked[part]):
                 raise InputError(

@@ -1,7 +1,7 @@
 """One system of a suite, with its variables, versions and prompt file filled in."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 from pydantic_core import from_json
 
 from ...schemas.errors import InputError
+from ...schemas.layout import OutputLayout
 from ...schemas.systems import PACING_KEYS, CalledSystem, ModelSystem, PythonSystem, RecordedSystem, System, Versions
 from ...schemas.values import as_text, digest, in_use
 from ..readers.files import read_text, without_credentials
@@ -34,6 +35,8 @@ class ResolvedSystem:
     versions: Versions
     public_settings: dict[str, Any]
     """As written, with no value from the environment and no secret, and so fit to store."""
+    layout: OutputLayout = field(default_factory=OutputLayout)
+    """Where an application's reply has the answer, which the next turn of a conversation sends back."""
 
     @property
     def prompt_hash(self) -> str | None:
@@ -81,6 +84,10 @@ def resolve(
         if file.root:
             check_module(file.root, Path(settings.path), settings.function, written["function"], place)
     if isinstance(settings, ModelSystem):
+        settings = settings.as_of(file.reading)
+        for tool, as_written in zip(settings.tools, written.get("tools", []), strict=True):
+            if file.root and tool.function:
+                check_module(file.root, Path(settings.path), tool.function, as_written["function"], place)
         if settings.prompt_file:
             settings.prompt = read_text(settings.prompt_file)
         versions = {
@@ -93,7 +100,7 @@ def resolve(
     for sent in (public, public.get("login")):
         if isinstance(sent, dict) and "headers" in sent:
             sent["headers"] = sorted(sent["headers"])
-    return ResolvedSystem(name, place, settings, Versions(**versions), public)
+    return ResolvedSystem(name, place, settings, Versions(**versions), public, file.suite.output)
 
 
 def _with_body_parsed(written: dict[str, Any]) -> dict[str, Any]:

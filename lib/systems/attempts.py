@@ -2,21 +2,25 @@
 
 import asyncio
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 from uuid import uuid4
 
 from tenacity import AsyncRetrying, RetryCallState, retry_if_result
 
 from ...schemas.systems import CalledSystem
+from ...schemas.values import as_output
 from .login import Login, Token
 from .pacing import Pacer, back_off_s
-from .replies import Client, Draft, Fields, Reach, Reply
+from .replies import Client, Draft, Fields, Reach, Reply, storable
 from .secrets import Secrets
 
 _MAX_ERROR_CHARACTERS = 8000
 _DEFAULT_WAITING_S = 300
 _RESENDS = 5
 """Of a request whose token is replaced while it is on its way, which other calls can bring about."""
+_TURNED_AWAY = (408, 429, 503, 529)
 
 
 class Stopping(Exception):
@@ -49,10 +53,13 @@ class Caller:
         self._spent_s = 0.0
         self.in_attempt = False
         self.attempt_started = 0.0
+        self.session = ""
+        """That of the latest request."""
+        self._is_remembered = False
 
-    async def call(self, case: Fields) -> list[Reply]:
-        """Every attempt's reply, in order."""
-        first = await self.call_once(case)
+    async def call(self, case: Fields, is_remembered: bool = False) -> list[Reply]:
+        """Every attempt's reply, in order. A request `is_remembered` if it goes on with a session that the system keeps."""
+        first = await self.call_once(case, is_remembered)
         # Most calls end here, and tenacity's bookkeeping would be a fifth of their cost.
         if first.retryable:
             made = [first]
@@ -63,9 +70,20 @@ class Caller:
             await self._retrying(next_reply)
         return self._replies
 
-    async def call_once(self, case: Fields) -> Reply:
-        self._replies, self._spent_s = [], 0.0
+    async def call_once(self, case: Fields, is_remembered: bool = False) -> Reply:
+        self._replies, self._spent_s, self._is_remembered = [], 0.0, is_remembered
         return await self._attempt(case)
+
+    @contextmanager
+    def uninterrupted(self) -> Iterator[None]:
+        """For work that, like an attempt, does not start once the run is stopping, and gets some time to end."""
+        if self._stop.is_set():
+            raise Stopping
+        self.in_attempt = True
+        try:
+            yield
+        finally:
+            self.in_attempt = False
 
     async def _attempt(self, case: Fields) -> Reply:
         """A request that only met an expired token is made again, and is no attempt."""
@@ -88,8 +106,9 @@ class Caller:
         if self._stop.is_set():
             self._pacer.release(None)
             raise Stopping
-        # Each request has a session of its own: one that an earlier attempt had used would hold its question already.
-        fields = case | {"session": str(uuid4())}
+        # Each try at a first request has a new session: one that had been used would hold its question already.
+        self.session = case.get("session") or str(uuid4())
+        fields = case | {"session": self.session}
         request = self._client.request(fields | {"token": token.text} if token else fields)
         limit_s = min(self._settings.timeout_s, self._deadline_s - self._spent_s)
         self.in_attempt, self.attempt_started = True, time.perf_counter()
@@ -107,6 +126,9 @@ class Caller:
         reply.latency_ms = (time.perf_counter() - self.attempt_started) * 1000
         self._settle(reply)
         self._pacer.release(reply, pause_s=(reply.retry_after_s or 0) if reply.retryable else 0)
+        if self._is_remembered and reply.retryable and _may_have_been_taken(reply):
+            reply.retryable = False
+            reply.error = f"{reply.error} (not retried, since the session may hold this turn already)"
         return reply, token
 
     def _settle(self, reply: Reply) -> None:
@@ -126,12 +148,13 @@ class Caller:
                 reply.status, reply.error = "malformed", "the output gives away a secret of the request, blanked here"
         if reply.reasoning:
             reply.reasoning = self._secrets.blank_in_output(storable(reply.reasoning))
-        if reply.tool_calls:
-            reply.tool_calls = self._secrets.blank_in_output(storable(reply.tool_calls))
+        sent_to_tools = [as_output(part) for call in reply.calls for part in call]
+        if reply.status == "ok" and any(self._secrets.blank_in_output(text) != text for text in sent_to_tools):
+            reply.status, reply.error = "malformed", "a tool call gives away a secret of the request, blanked here"
         if reply.model:
             reply.model = self._secrets.blank_in_output(reply.model)
         if reply.error:
-            reply.error = self._secrets.blank_in_error(storable(reply.error))[:_MAX_ERROR_CHARACTERS]
+            reply.error = storable_error(reply.error, self._secrets)
 
     def _should_give_up(self, state: RetryCallState) -> bool:
         return len(self._replies) >= self._settings.attempts or self._spent_s + state.upcoming_sleep >= self._deadline_s
@@ -141,9 +164,14 @@ class Caller:
         await asyncio.sleep(seconds)
 
 
-def storable(text: str) -> str:
-    """Half a surrogate pair is not UTF-8, so it is kept as its escape."""
-    return text if text.isascii() else text.encode(errors="backslashreplace").decode()
+def _may_have_been_taken(reply: Reply) -> bool:
+    """A function that raises an error worth retrying says itself that it can be called again."""
+    was_turned_away = reply.reach is Reach.ALL or reply.http_status in _TURNED_AWAY or reply.status == "exception"
+    return bool(reply.output) or not was_turned_away
+
+
+def storable_error(error: str, secrets: Secrets) -> str:
+    return secrets.blank_in_error(storable(error))[:_MAX_ERROR_CHARACTERS]
 
 
 def output_row(planned: dict[str, Any], replies: list[Reply]) -> dict[str, Any]:
@@ -165,7 +193,7 @@ def output_row(planned: dict[str, Any], replies: list[Reply]) -> dict[str, Any]:
         "cached_input_tokens": last.cached_input_tokens,
         "first_token_ms": last.first_token_ms,
         "reasoning": last.reasoning,
-        "tool_calls": last.tool_calls,
+        "transcript": last.transcript,
         "attempt_log": [
             (
                 each.status,

@@ -1,6 +1,5 @@
 """From a system's settings and a planned row to the request that is sent."""
 
-from collections.abc import Callable
 from typing import Any
 
 from pydantic_core import from_json
@@ -13,12 +12,10 @@ from .http import HttpClient
 from .login import Login
 from .openai import OpenAIClient
 from .python import PythonClient
-from .replies import Client, Fields
+from .replies import Client
 from .responses import ResponsesClient
 from .secrets import Secrets
 from .templates import names_in
-
-_EXAMPLE_SESSION = "00000000-0000-4000-8000-000000000000"
 
 
 def open_client(settings: CalledSystem, secrets: Secrets, place: str) -> Client:
@@ -45,13 +42,6 @@ def open_login(settings: CalledSystem, secrets: Secrets, place: str) -> Login | 
     return Login(settings, secrets, place)
 
 
-def rehearsal(settings: CalledSystem, secrets: Secrets, place: str) -> Callable[[Fields], Any]:
-    """Gives the body that would be sent for a case. It makes no call, so this is how bad settings are refused early."""
-    client = open_client(settings, secrets, place)
-    stand_ins = {"session": _EXAMPLE_SESSION} | ({"token": "[secret]"} if open_login(settings, secrets, place) else {})
-    return lambda case: client.request(case | stand_ins).body
-
-
 def has_cases_in_url(settings: CalledSystem) -> bool:
     """Whether a case's value, and not just its shape, can make a request impossible."""
     return not names_in([getattr(settings, key, None) for key in ("url", "base_url")]).isdisjoint(SENT_FIELDS)
@@ -62,7 +52,9 @@ def sent_fields(row: dict[str, Any]) -> dict[str, Any]:
     case = {"id": row["case_id"], "question": row["question"], "context": row["context"]}
     if row["question"] is None:
         del case["question"]
-    for field in ("messages", "vars", "scope"):
-        if row[field] is not None:
+    for field in ("messages", "vars", "scope", "tool_results"):
+        if row.get(field) is not None:
             case[field] = from_json(row[field])
+    if row.get("turns"):
+        case["turns"] = row["turns"]
     return case

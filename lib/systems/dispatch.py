@@ -10,13 +10,15 @@ from itertools import cycle, islice
 from threading import Event, Thread
 from typing import Any
 
+from ...schemas.layout import OutputLayout
 from ...schemas.systems import CalledSystem
 from .attempts import Caller, Stopping, output_row
 from .breaker import CONTROLS, Breaker, Row
-from .clients import open_client, open_login, sent_fields
+from .clients import open_login, sent_fields
+from .conversations import Conversations
 from .login import LoginFailed
 from .pacing import Pacer
-from .replies import ANSWERED, Reach
+from .replies import ANSWERED, Reach, Reply
 from .secrets import Secrets
 
 if sys.platform == "win32":
@@ -32,7 +34,15 @@ _GRACE_S = 5
 class Dispatcher:
     """Works on a thread, which leaves the caller's free to store rows and to take signals."""
 
-    def __init__(self, settings: CalledSystem, place: str, breaker: Breaker, budget: float | None) -> None:
+    def __init__(
+        self,
+        settings: CalledSystem,
+        place: str,
+        layout: OutputLayout,
+        breaker: Breaker,
+        budget: float | None,
+        needs_text: bool,
+    ) -> None:
         self.rows: deque[Row] = deque()
         """Finished calls, for the owner to take."""
         self.done = Event()
@@ -43,7 +53,7 @@ class Dispatcher:
         """No call starts after this monotonic time. The owner moves it on for as long as it can store rows."""
         self._settings, self._budget = settings, budget
         self._secrets = Secrets(settings, place)
-        self._client = open_client(settings, self._secrets, place)
+        self._conversations = Conversations(settings, self._secrets, place, layout, needs_text)
         self._login = open_login(settings, self._secrets, place)
         self._breaker = breaker
         self._under_way = 0
@@ -70,7 +80,7 @@ class Dispatcher:
         settings = self._settings
         pacer = Pacer(settings.concurrency, settings.requests_per_minute)
         watching, *working = (
-            Caller(self._client, self._login, settings, self._secrets, pacer, self._stop)
+            Caller(self._conversations.client, self._login, settings, self._secrets, pacer, self._stop)
             for _ in range(settings.concurrency + 1)
         )
         workers = {}
@@ -89,7 +99,7 @@ class Dispatcher:
         if self._breaker.unreached:
             self.is_set_up_fault = True
             self.stop_cause = self.stop_cause or f"a call never reached it: {self._breaker.unreached}"
-        await self._client.close()
+        await self._conversations.close()
         if self._login:
             await self._login.close()
 
@@ -116,13 +126,17 @@ class Dispatcher:
 
     async def _call(self, caller: Caller, planned: Row) -> None:
         self._under_way += 1
-        replies = await caller.call(sent_fields(planned))
+        held = await self._conversations.hold(caller, sent_fields(planned), self._spend)
         self._under_way -= 1
-        row = output_row(planned, replies)
-        self.rows.extend(self._breaker.admit(planned, row, replies, caller.attempt_started, time.perf_counter()))
+        if held.requests > 1:  # its first request was answered, and that is all that a control sends
+            self._breaker.controls.append(planned)
+        row = output_row(planned, held.attempts)
+        self.rows.extend(self._breaker.admit(planned, row, held.ending, caller.attempt_started, time.perf_counter()))
+
+    def _spend(self, attempts: list[Reply]) -> None:
         if self._budget is not None:
-            self._budget -= row["cost"] or 0
-            if row["cost"] is None and row["status"] in ANSWERED:
+            self._budget -= sum(reply.cost or 0 for reply in attempts)
+            if attempts[-1].cost is None and attempts[-1].status in ANSWERED:
                 self._wind_down("a reply gave no usage, so max_cost cannot be kept; remove max_cost to go on")
 
     async def _watch(self, caller: Caller, workers: set[asyncio.Task[None]]) -> None:
@@ -144,7 +158,7 @@ class Dispatcher:
             self.rows.extend(breaker.acquit(time.perf_counter()))
             return
         for control in islice(cycle(list(breaker.controls)), CONTROLS):
-            reply = await caller.call_once(sent_fields(control))
+            reply = await caller.call_once(self._conversations.first_request(sent_fields(control)))
             if reply.reach is Reach.CASE:
                 self.rows.extend(breaker.acquit(caller.attempt_started))
                 return

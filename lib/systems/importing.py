@@ -9,13 +9,15 @@ from pathlib import Path
 from typing import Any
 
 from ...schemas.errors import InputError
-from ...schemas.systems import CalledSystem, PythonSystem
+from ...schemas.systems import CalledSystem, HttpSystem, PythonSystem
 from .releases import own_code, places_of
 
 
 def code_of(settings: CalledSystem) -> AbstractContextManager[object]:
     """Keep this open while a system is called, since a function may import as it runs."""
-    if isinstance(settings, PythonSystem):
+    if isinstance(settings, HttpSystem):
+        return nullcontext()
+    if isinstance(settings, PythonSystem) or any(tool.function for tool in settings.tools):
         return own_code(Path(settings.path).resolve(), settings.reading)
     return nullcontext()
 

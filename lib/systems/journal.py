@@ -57,11 +57,13 @@ def call_missing(
     *,
     planned: Relation,
     answered_before: Relation | None = None,
+    needs_text: bool = False,
 ) -> None:
     """Make the planned calls that the journal under `key` lacks.
 
     `planned` has one row a call: `case_id`, `trial`, `input_hash` and the sent fields. `answered_before` has such rows
     that the system answered in an earlier run. `has_answered` is for one that is known to work but has none to show.
+    With `needs_text`, a reply that ends on a tool call has failed, since nothing will grade that call.
     """
     assert isinstance(system.settings, CalledSystem)
     made = stored_rows(space, journal, **key)
@@ -86,7 +88,7 @@ def call_missing(
         controls += space.rows(f"FROM {planned} SEMI JOIN ({best_answered(made)}) USING (case_id, trial)")
     breaker = Breaker(controls, has_answered)
     with code_of(system.settings):
-        dispatcher = Dispatcher(shard.limits(system.settings), system.place, breaker, budget)
+        dispatcher = Dispatcher(shard.limits(system.settings), system.place, system.layout, breaker, budget, needs_text)
         with pq.ParquetFile(pending, pre_buffer=False) as file, progress(f"Calling {system.name}", missing) as report:
             dispatcher.start(_in_turn(file, breaker))
             _store_until_done(dispatcher, save, report)

@@ -5,14 +5,17 @@ from typing import Any
 from ...schemas.systems import OpenAISystem
 from ...schemas.values import as_output
 from ..suites.placeholders import inert
-from .chat import Conversation, ended, endpoint, joined_text, objects_in, tool_call
+from .chat import SINCE, ModelClient, described, ended, endpoint, joined_text, objects_in, offered
 from .failures import reported_error
-from .replies import Draft, Fields, Reply, parse_reply, pick, text_or_none, token_count
+from .replies import Call, Draft, Fields, Message, Reply, parse_reply, pick, text_or_none, token_count
 from .secrets import Secrets
+from .shapes import for_chat
 from .streams import Stream, broke_off, unreadable
 from .transport import Post, Transport
 
 _STREAMED = {"stream": True, "stream_options": {"include_usage": True}}
+_JOINED_TEXTS = ("refusal", "reasoning_content", "reasoning")
+_READ_APART = {"role", "content", "tool_calls", "function_call"}
 
 
 def open_transport(settings: OpenAISystem, secrets: Secrets, place: str, path: str) -> Transport:
@@ -20,23 +23,34 @@ def open_transport(settings: OpenAISystem, secrets: Secrets, place: str, path: s
     return Transport(settings, endpoint(secrets.revealed["base_url"], path), key | secrets.revealed["headers"], place)
 
 
-class OpenAIClient:
+class OpenAIClient(ModelClient):
     def __init__(self, settings: OpenAISystem, secrets: Secrets, place: str) -> None:
-        self._conversation, self._streams = Conversation(settings, place), settings.stream
-        self._fixed = {"model": settings.model, **(_STREAMED if settings.stream else {}), **secrets.revealed["params"]}
+        super().__init__(settings, place)
+        params = offered(
+            settings, secrets.revealed["params"], lambda tool: {"type": "function", "function": described(tool)}
+        )
+        self._fixed = {"model": settings.model, **(_STREAMED if settings.stream else {}), **params}
         if self._fixed.get("stream_options", ...) is None:  # for a server that refuses the key
             del self._fixed["stream_options"]
         self._transport = open_transport(settings, secrets, place, "/chat/completions")
 
     def request(self, fields: Fields) -> Post:
-        return self._transport.request(fields, {**self._fixed, "messages": self._conversation.messages(fields)})
+        messages = [*self._opening(fields, for_chat), *map(_sent_back, fields.get(SINCE, ()))]
+        return self._transport.request(fields, {**self._fixed, "messages": messages})
+
+    def results(self, answered: list[tuple[Call, str]]) -> list[Message]:
+        return [{"role": "tool", "tool_call_id": call.id, "content": result} for call, result in answered]
 
     async def attempt(self, request: Post, draft: Draft) -> Reply:
         stream = CompletionStream(draft) if self._streams else None
         return await self._transport.post(request, lambda text: read_completion(parse_reply(text), text), stream)
 
-    async def close(self) -> None:
-        await self._transport.close()
+
+def _sent_back(message: Message) -> Message:
+    """Servers need their thinking and signatures again, but refuse some of their own blanks, such as `tool_calls: []`."""
+    return {"role": "assistant"} | {
+        key: value for key, value in message.items() if key == "content" or value not in (None, [])
+    }
 
 
 def read_completion(completion: Any, text: str) -> Reply:
@@ -70,13 +84,14 @@ def _read_choice(message: dict[str, Any], finish_reason: Any, text: str) -> Repl
     if not isinstance(content, str | None):
         return Reply("malformed", text, "the message's content is not text")
     calls = [
-        tool_call(call.get("id"), pick(call, "$.function.name"), pick(call, "$.function.arguments"))
+        Call(call.get("id"), pick(call, "$.function.name"), pick(call, "$.function.arguments"))
         for call in _calls_in(message)
     ]
     reply = ended(content, finish_reason, calls, "finish_reason")
     if refusal := message.get("refusal"):
         reply.status, reply.error = "refused", f"the model refused: {refusal}"
     reply.reasoning = reasoning or None
+    reply.messages = [message if "role" in message else {"role": "assistant", **message}]
     return reply
 
 
@@ -102,7 +117,7 @@ class CompletionStream(Stream):
     def __init__(self, draft: Draft) -> None:
         super().__init__(draft)
         self._model = self._usage = self._finish_reason = None
-        self._refusal = ""
+        self._rest: dict[str, Any] = {}
         self._calls: list[dict[str, Any]] = []
 
     def take(self, name: str, data: str) -> Reply | None:
@@ -128,25 +143,55 @@ class CompletionStream(Stream):
         content, reasoning = _content_and_reasoning(delta)
         self.draft.think(reasoning)
         self.draft.add(content)
-        self._refusal += text_or_none(delta.get("refusal")) or ""
+        if len(delta) > 1 or "content" not in delta:
+            self._add_rest(delta)
+        return isinstance(content, str | None)
+
+    def _add_rest(self, delta: dict[str, Any]) -> None:
+        for key, value in delta.items():
+            if not value or key in _READ_APART:
+                continue
+            if key in _JOINED_TEXTS and isinstance(value, str):
+                self._rest[key] = (text_or_none(self._rest.get(key)) or "") + value
+            elif isinstance(value, list) and isinstance(self._rest.setdefault(key, []), list):
+                for piece in value:
+                    _add_detail(self._rest[key], piece)
+            else:
+                self._rest[key] = value
         for part in _calls_in(delta):
             call = self._call_for(part)
+            call |= {key: value for key, value in part.items() if value and key != "function"}
+            function, arguments = call["function"], pick(part, "$.function.arguments")
             # Some gateways repeat the name in every piece.
-            call["name"] = call["name"] or pick(part, "$.function.name")
-            arguments = pick(part, "$.function.arguments")
-            call["arguments"] += "" if arguments is None else as_output(arguments)
-        return isinstance(content, str | None)
+            function["name"] = function["name"] or pick(part, "$.function.name")
+            function["arguments"] += "" if arguments is None else as_output(arguments)
 
     def _call_for(self, part: dict[str, Any]) -> dict[str, Any]:
         """Some servers number no call, or every call 0, and then only a new id tells of another."""
         for call in reversed(self._calls):
             if call["index"] == part.get("index") and (part.get("id") or call["id"]) == call["id"]:
                 return call
-        self._calls.append({"index": part.get("index"), "id": part.get("id"), "name": None, "arguments": ""})
+        function = {"name": None, "arguments": ""}
+        self._calls.append({"index": part.get("index"), "id": part.get("id"), "type": "function", "function": function})
         return self._calls[-1]
 
     def _completed(self) -> Reply:
-        calls = [{"id": call["id"], "function": call} for call in self._calls]
-        message = {"content": self.draft.text or None, "refusal": self._refusal, "tool_calls": calls}
+        message = {"role": "assistant", "content": self.draft.text or None, **self._rest}
+        for call in self._calls:
+            function = call["function"] | {"arguments": call["function"]["arguments"] or "{}"}
+            whole = {key: value for key, value in call.items() if key != "index"} | {"function": function}
+            message.setdefault("tool_calls", []).append(whole)
         choice = {"message": message, "finish_reason": self._finish_reason}
         return read_completion({"choices": [choice], "model": self._model, "usage": self._usage}, "")
+
+
+def _add_detail(details: list[Any], piece: Any) -> None:
+    """Gateways stream a block of thinking as pieces of one type and index, and need it back whole with its signature."""
+    match details[-1:], piece:
+        case [dict(last)], {"type": "reasoning.text" | "reasoning.summary"} if all(
+            last.get(key) == piece.get(key) for key in ("type", "index")
+        ):
+            texts = {key: f"{last.get(key) or ''}{piece[key]}" for key in ("text", "summary") if piece.get(key)}
+            last |= {key: value for key, value in piece.items() if value} | texts
+        case _:
+            details.append(piece)

@@ -1,20 +1,15 @@
-"""A Python function as a system. It runs on daemon threads, so one that hangs cannot keep the process alive."""
+"""A Python function as a system."""
 
-import asyncio
 import inspect
-import traceback
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator
-from concurrent.futures import Future
 from copy import deepcopy
-from threading import Thread
+from functools import partial
 from typing import Any
-
-from pydantic_core import PydanticSerializationError, to_json
 
 from ...schemas.errors import InputError
 from ...schemas.systems import PythonSystem
 from .importing import import_function
-from .replies import Draft, Fields, Reach, Reply, Request, case_of, parse_reply, reach_of, reply_from, too_large
+from .replies import Draft, Fields, Reply, Request, case_of, parse_reply, reply_from
+from .running import Runner
 from .secrets import Secrets
 
 
@@ -29,132 +24,21 @@ class PythonClient:
             inspect.signature(self._function).bind({}, **self._params)
         except TypeError as error:
             raise InputError(f"{place}: {settings.function} must take the case and the 'params': {error}") from error
-        self._loop: asyncio.AbstractEventLoop | None = None
+        self._runner = Runner(settings.max_reply_bytes)
 
     def request(self, fields: Fields) -> Request:
-        return Request(case_of(fields))
+        in_a_conversation = {"session": fields["session"], "turn": fields["turn"]} if "turn" in fields else {}
+        return Request(case_of(fields) | in_a_conversation)
 
     async def attempt(self, request: Request, draft: Draft) -> Reply:
         case = deepcopy(request.body)  # a function that changes its argument must not change the next attempt's
-        pieces = _Pieces(draft, self._settings.max_reply_bytes)
-        if inspect.iscoroutinefunction(self._function):
-            result = self._call(case, pieces)
-        else:
-            result = await _on_new_thread(lambda: self._call(case, pieces))
-        if isinstance(result, AsyncIterator) or inspect.isawaitable(result):
-            result = await self._on_own_loop(result, pieces)
-        if not isinstance(result, _Raised):
-            return self._read(result)
-        return (
-            too_large(self._settings.max_reply_bytes) if isinstance(result.error, _TooLarge) else _raised(result.error)
-        )
+        return await self._runner.reply(partial(self._function, case, **self._params), draft, self._read)
 
     async def close(self) -> None:
-        if self._loop:
-            self._loop.call_soon_threadsafe(self._loop.stop)
-
-    def _call(self, case: dict[str, Any], pieces: "_Pieces") -> Any:
-        try:
-            result = self._function(case, **self._params)
-            return pieces.joined(result) if isinstance(result, Iterator) else result
-        except BaseException as error:  # sys.exit() in the application is its failure, not ours
-            return _Raised(error)
-
-    async def _on_own_loop(self, pending: Awaitable[Any] | AsyncIterator[Any], pieces: "_Pieces") -> Any:
-        """On the caller's loop, a coroutine that blocks would also block its own timeout."""
-
-        async def guarded() -> Any:
-            try:
-                result = pending if isinstance(pending, AsyncIterator) else await pending
-                if isinstance(result, AsyncIterator):
-                    return await pieces.joined_later(result)
-                return pieces.joined(result) if isinstance(result, Iterator) else result
-            except BaseException as error:
-                return _Raised(error)
-
-        if self._loop is None:
-            self._loop = asyncio.new_event_loop()
-            Thread(target=self._loop.run_forever, daemon=True).start()
-        loop = self._loop
-        try:
-            return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(guarded(), loop))
-        except asyncio.CancelledError:
-            await self._abandon_if_blocked(loop)
-            raise
-
-    async def _abandon_if_blocked(self, loop: asyncio.AbstractEventLoop) -> None:
-        """Later cases get a new loop, so that one stuck coroutine does not time them all out."""
-        probe = asyncio.wrap_future(asyncio.run_coroutine_threadsafe(asyncio.sleep(0), loop))
-        answered, _ = await asyncio.wait([probe], timeout=0.25)
-        if not answered and self._loop is loop:
-            self._loop = None
+        self._runner.close()
 
     def _read(self, result: Any) -> Reply:
         if result is None:
             return Reply("empty", error="the function returned None")
-        try:
-            text = result if isinstance(result, str) else to_json(result).decode()
-        except PydanticSerializationError as error:
-            return Reply("malformed", error=f"the function's result is not text or JSON: {error}")
-        if len(text.encode(errors="replace")) > self._settings.max_reply_bytes:
-            return too_large(self._settings.max_reply_bytes)
-        return reply_from(self._settings, parse_reply(text), text)
-
-
-class _Pieces:
-    """What a generator yields. It does its work as it is read, so that has to happen within the timeout too."""
-
-    def __init__(self, draft: Draft, limit: int) -> None:
-        self._draft, self._room = draft, limit
-        self._all: list[Any] = []
-
-    def joined(self, stream: Iterable[Any]) -> Any:
-        for piece in stream:
-            self._add(piece)
-        return self._result()
-
-    async def joined_later(self, stream: AsyncIterator[Any]) -> Any:
-        async for piece in stream:
-            self._add(piece)
-        return self._result()
-
-    def _add(self, piece: Any) -> None:
-        # Counted as they come, or a generator that never ends would fill the memory after its call has timed out.
-        self._room -= (len(piece) if isinstance(piece, str) else 0) or 1
-        if self._room < 0:
-            raise _TooLarge
-        self._all.append(piece)
-        self._draft.add(piece)
-
-    def _result(self) -> Any:
-        return ("".join(self._all) or None) if all(isinstance(piece, str) for piece in self._all) else self._all
-
-
-class _TooLarge(Exception):
-    pass
-
-
-class _Raised:
-    def __init__(self, error: BaseException) -> None:
-        self.error = error
-
-
-def _raised(error: BaseException) -> Reply:
-    frames = error.__traceback__ and error.__traceback__.tb_next  # without the frame that caught it
-    summary = traceback.format_exception_only(error)[-1]
-    trace = "".join(traceback.format_exception(type(error), error, frames, limit=-20))
-    reply = Reply("exception", error=summary + trace, retryable=isinstance(error, ConnectionError | TimeoutError))
-    # The providers' SDKs put the status on the error, and requests and httpx on its response.
-    status = getattr(getattr(error, "response", None), "status_code", None) or getattr(error, "status_code", None)
-    if type(status) is int and reach_of(status) is Reach.LIKELY_ALL:
-        reply.reach, reply.http_status = Reach.LIKELY_ALL, status
-    elif reply.retryable:
-        reply.reach = Reach.MAYBE_ALL
-    return reply
-
-
-def _on_new_thread(call: Callable[[], Any]) -> Awaitable[Any]:
-    outcome: Future[Any] = Future()
-    outcome.set_running_or_notify_cancel()
-    Thread(target=lambda: outcome.set_result(call()), daemon=True).start()
-    return asyncio.wrap_future(outcome)
+        reply = self._runner.as_text(result)
+        return reply if reply.output is None else reply_from(self._settings, parse_reply(reply.output), reply.output)

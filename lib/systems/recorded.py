@@ -14,7 +14,7 @@ from ...schemas.errors import InputError
 from ...schemas.systems import RecordedSystem
 from ...schemas.tables.runs import OUTPUTS
 from ...schemas.values import Settings, Text, digest
-from ...store.workspace import Workspace
+from ...store.workspace import Workspace, sql_beside
 from ..readers.cells import number_in, whole_number_in
 from ..readers.columns import renamed
 from ..readers.documents import Repeating, as_written, pairs_of
@@ -26,11 +26,11 @@ from ..readers.staging import attach_once, merge_repeats, refuse_duplicates, sta
 from ..readers.tools import LAYOUTS
 from ..readers.trec import attach_run
 from ..readers.workbooks import refuse_formatted
-from .attempts import storable
 from .failures import error_reply
 from .openai import read_completion
-from .replies import Reply, pick
+from .replies import Reply, pick, storable
 from .responses import read_response
+from .transcripts import Turn, written
 
 _FROM_THE_PLAN = ("input_hash", "attempts", "attempt_log")
 _STAGED = pa.schema([field for field in OUTPUTS.arrow_schema if field.name not in _FROM_THE_PLAN])
@@ -74,14 +74,17 @@ def attach_recording(space: Workspace, settings: RecordedSystem) -> Recording:
 
 def recorded_outputs(space: Workspace, planned: str, recording: Recording) -> Iterator[pa.RecordBatch]:
     """One row of the `outputs` table for each row of the view `planned`."""
-    return space.batches(f"""
+    rows = f"""
         SELECT * REPLACE (
                    coalesce(status, 'missing') AS status,
                    if(status IS NULL, 'the recording has no row for this case and trial', error) AS error
                ),
                0 AS attempts, [] AS attempt_log
-        FROM (SELECT case_id, trial, input_hash FROM {planned}) LEFT JOIN {recording.view} USING (case_id, trial)
-    """)
+        FROM (SELECT case_id, trial, input_hash, turns FROM {planned}) LEFT JOIN {recording.view} USING (case_id, trial)
+    """
+    if space.value(f"SELECT EXISTS (FROM {planned} WHERE turns IS NOT NULL)"):
+        rows = f"WITH recorded_calls AS ({rows}) FROM ({sql_beside(__file__, 'recorded_turns')})"
+    return space.batches(rows)
 
 
 def _stage(space: Workspace, file: LocalFile, settings: RecordedSystem) -> str:
@@ -203,5 +206,7 @@ def _staged(case_id: str, reply: Reply, trial: int | None, latency_ms: float | N
         "cached_input_tokens": reply.cached_input_tokens,
         "first_token_ms": reply.first_token_ms,
         "reasoning": reply.reasoning and storable(reply.reasoning),
-        "tool_calls": reply.tool_calls,
+        "transcript": written([Turn(None, reply.output, reply.reasoning, list(reply.messages))])
+        if reply.uses_tools
+        else None,
     }

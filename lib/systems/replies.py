@@ -2,10 +2,10 @@
 
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from pydantic_core import from_json
 
@@ -15,6 +15,7 @@ from ...schemas.values import Status, canonical_json, path_steps, value_at
 
 Fields = dict[str, Any]
 """What a template sees: a case's sent fields, the `session`, and with a login the `token`."""
+Message = dict[str, Any]
 
 _ABSENT = object()
 _TAG = "(?:think|thinking|thought|reasoning)>"
@@ -41,6 +42,15 @@ def reach_of(http_status: int) -> Reach:
     return Reach.CASE if http_status == 500 else Reach.MAYBE_ALL
 
 
+class Call(NamedTuple):
+    """A tool call that waits for its result. Nothing in it has been checked."""
+
+    id: Any
+    name: Any
+    arguments: Any
+    """An object, or the text that should hold one."""
+
+
 @dataclass(slots=True)
 class Reply:
     status: Status
@@ -60,7 +70,12 @@ class Reply:
     cache_write_tokens: int | None = None
     first_token_ms: float | None = None
     reasoning: str | None = None
-    tool_calls: str | None = None
+    messages: Sequence[Message] = ()
+    """What a model said, as it came, in its protocol's shape."""
+    calls: Sequence[Call] = ()
+    uses_tools: bool = False
+    """Also true of tools that the provider runs itself, which leave no call to answer."""
+    transcript: str | None = None
 
 
 class Draft:
@@ -102,11 +117,16 @@ class Draft:
 
     def _answer_began(self, text: str) -> float | None:
         """When the first visible character after any inline thinking came."""
-        before = match.end() if (match := _BEFORE_THE_ANSWER.match(text)) else 0
+        before = thinking_length(text)
         for piece, arrived in zip(self.pieces, self._times, strict=False):
             if (before := before - len(piece)) < 0:
                 return arrived
         return None
+
+
+def thinking_length(text: str) -> int:
+    """How many characters of inline thinking and blank space a text begins with."""
+    return match.end() if (match := _BEFORE_THE_ANSWER.match(text)) else 0
 
 
 ANSWERED: tuple[Status, ...] = ("ok", "empty", "truncated", "refused")
@@ -140,6 +160,11 @@ def parse_reply(text: str) -> Any:
         return from_json(text, allow_inf_nan=False)
     except (ValueError, TypeError):
         return None
+
+
+def storable(text: str) -> str:
+    """Half a surrogate pair is not UTF-8, so it is kept as its escape."""
+    return text if text.isascii() else text.encode(errors="backslashreplace").decode()
 
 
 def too_large(limit: int) -> Reply:

@@ -3,33 +3,38 @@
 from typing import Any
 
 from ...schemas.systems import OpenAISystem
-from .chat import Conversation, ended, joined_text, objects_in, tool_call
+from .chat import SINCE, ModelClient, described, ended, joined_text, objects_in, offered
 from .failures import reported_error
 from .openai import open_transport
-from .replies import Draft, Fields, Reply, parse_reply, pick, text_or_none, token_count
+from .replies import Call, Draft, Fields, Message, Reply, parse_reply, pick, text_or_none, token_count
 from .secrets import Secrets
+from .shapes import for_responses
 from .streams import Stream, broke_off, unreadable
 from .transport import Post
 
 
-class ResponsesClient:
+class ResponsesClient(ModelClient):
     def __init__(self, settings: OpenAISystem, secrets: Secrets, place: str) -> None:
-        self._conversation, self._streams = Conversation(settings, place), settings.stream
+        super().__init__(settings, place)
+        # Unless it is told otherwise, this API makes a tool's schema strict, and so every argument required.
+        params = offered(
+            settings, secrets.revealed["params"], lambda tool: {"type": "function", "strict": False} | described(tool)
+        )
         # Unlike Chat Completions, this API keeps what it is sent unless it is told not to.
         defaults = {"store": False} | ({"stream": True} if settings.stream else {})
-        self._fixed = {"model": settings.model, **defaults, **secrets.revealed["params"]}
+        self._fixed = {"model": settings.model, **defaults, **params}
         self._transport = open_transport(settings, secrets, place, "/responses")
 
     def request(self, fields: Fields) -> Post:
-        turns = [{"role": turn["role"], "content": turn["content"]} for turn in self._conversation.messages(fields)]
-        return self._transport.request(fields, {**self._fixed, "input": turns})
+        items = [*self._opening(fields, for_responses), *fields.get(SINCE, ())]
+        return self._transport.request(fields, {**self._fixed, "input": items})
+
+    def results(self, answered: list[tuple[Call, str]]) -> list[Message]:
+        return [{"type": "function_call_output", "call_id": call.id, "output": result} for call, result in answered]
 
     async def attempt(self, request: Post, draft: Draft) -> Reply:
         stream = ResponseStream(draft) if self._streams else None
         return await self._transport.post(request, lambda text: read_response(parse_reply(text), text), stream)
-
-    async def close(self) -> None:
-        await self._transport.close()
 
 
 def read_response(response: Any, text: str) -> Reply:
@@ -63,11 +68,13 @@ def _read_items(items: list[dict[str, Any]], reason: Any) -> Reply:
             case "reasoning":
                 thoughts += [text_or_none(part.get("text")) for part in objects_in(content or item.get("summary"))]
             case "function_call" | "custom_tool_call":
-                calls.append(tool_call(item.get("call_id"), item.get("name"), item.get("arguments", item.get("input"))))
+                calls.append(Call(item.get("call_id"), item.get("name"), item.get("arguments", item.get("input"))))
     reply = ended(answer or None, reason, calls, "status")
     if refusal:
         reply.status, reply.error = "refused", f"the model refused: {refusal}"
     reply.reasoning = "\n\n".join(filter(None, thoughts)) or None
+    reply.messages = items
+    reply.uses_tools = any(item.get("type") not in ("message", "reasoning") for item in items)
     return reply
 
 
@@ -113,5 +120,5 @@ class ResponseStream(Stream):
         if status != "completed" or not response.get("status"):
             response["status"] = status
         # Some servers do not repeat the output at the end.
-        said = {"type": "message", "content": [{"type": "output_text", "text": self.draft.text}]}
+        said = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": self.draft.text}]}
         return read_response(response | {"output": response.get("output") or self._items or [said]}, "")

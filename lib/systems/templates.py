@@ -67,7 +67,8 @@ def _explained(render: Render, place: str) -> Render:
         except Exception as error:  # a template's expression can raise anything
             raise InputError(
                 f"{place} cannot be filled for the case '{case.get('id')}': {error}. A template sees only those of "
-                f"{', '.join(SENT_FIELDS)} that the case has, session, and with a 'login' the token."
+                f"{', '.join(name for name in SENT_FIELDS if name != 'turns')} that the case has, session, "
+                "in a conversation the turn, and with a 'login' the token."
             ) from error
 
     return rendered

@@ -33,7 +33,9 @@ OUTPUTS = Table(
         Column("status", TEXT, "How the last attempt ended.", one_of=Status),
         Column("output", TEXT, "The output as it came.", nullable=True),
         Column("error", TEXT, "Why the status is not ok.", nullable=True),
-        Column("attempts", INTEGER, "Attempts made; 0 for a recorded output.", at_least=0),
+        Column(
+            "attempts", INTEGER, "One more than the requests that were retried; 0 for a recorded output.", at_least=0
+        ),
         Column("latency_ms", NUMBER, "Time in attempts, without queueing or back-off.", nullable=True, at_least=0),
         Column("input_tokens", INTEGER, "Input tokens of all attempts.", nullable=True, at_least=0),
         Column("output_tokens", INTEGER, "Output tokens of all attempts.", nullable=True, at_least=0),
@@ -51,7 +53,6 @@ OUTPUTS = Table(
         Column(
             "cached_input_tokens", INTEGER, "Those of the input tokens that a cache gave.", nullable=True, at_least=0
         ),
-        Column("tool_calls", TEXT, "The tools that a model called: a JSON list of id, name, arguments.", nullable=True),
         Column(
             "transcript",
             TEXT,

@@ -1,4 +1,4 @@
--- One row per attempt at a call.
+-- One row per attempt at a call. Of a conversation, the last row adds up all the requests that were not retried.
 -- attempt: Which attempt this is, from 1.
 -- status: How the attempt ended.
 -- http_status: The HTTP status of its reply, if it got one.

@@ -9,7 +9,8 @@ from ...lib.display.wording import count, some
 from ...lib.readers.files import fetched
 from ...lib.suites.loading import SuiteFile
 from ...lib.suites.resolving import ResolvedSystem, resolve_named
-from ...lib.systems.clients import has_cases_in_url, rehearsal, sent_fields
+from ...lib.systems.clients import has_cases_in_url, sent_fields
+from ...lib.systems.conversations import Conversations
 from ...lib.systems.recorded import attach_recording
 from ...lib.systems.secrets import Secrets
 from ...schemas.errors import InputError
@@ -80,8 +81,7 @@ def plan_run(space: Workspace, job: Job, run_id: str, name: str, asked: Versions
     if isinstance(system.settings, RecordedSystem):
         trials, notes = _inspect_recording(space, views.whole, system.settings, job.trials)
     else:
-        _rehearse(space, views.selected, system)
-        trials, notes = job.trials or 1, []
+        trials, notes = job.trials or 1, _rehearse(space, views.selected, system)
     return RunPlan(
         run_id=run_id,
         suite=job.file.suite.name,
@@ -135,26 +135,30 @@ def _count(space: Workspace, job: Job, views: SelectedCases) -> tuple[int, bool]
     return sum(selected.values()), any(selected.get(split) != available.get(split) for split in DEFAULT_SPLITS)
 
 
-def _rehearse(space: Workspace, cases: str, system: ResolvedSystem) -> None:
-    """Build the request of one case of each shape, so that a template cannot fail halfway through a run."""
+def _rehearse(space: Workspace, cases: str, system: ResolvedSystem) -> list[str]:
+    """Build the requests of one case of each shape, so that a template cannot fail halfway through a run. Gives notes."""
     assert not isinstance(system.settings, RecordedSystem)
-    if case_id := space.value(f"SELECT min(case_id) FROM {cases} WHERE turns IS NOT NULL"):
-        raise InputError(f"The case '{case_id}' has turns, which {system.place} cannot be sent; record its replies")
-    body_for = rehearsal(system.settings, Secrets(system.settings, system.place), system.place)
-    sent = f"SELECT case_id, question, messages, context, vars, scope FROM {cases}"
-    if has_cases_in_url(system.settings):
-        for batch in space.batches(sent):
-            for row in batch.to_pylist():
-                body_for(sent_fields(row))
-        return
-    for row in space.rows(f"""
-        {sent} WHERE case_id IN (
+    conversations = Conversations(system.settings, Secrets(system.settings, system.place), system.place, system.layout)
+    sent = f"SELECT case_id, question, messages, context, vars, scope, turns, tool_results FROM {cases}"
+    # Earlier calls are rewritten for the protocol, which any of them can make impossible.
+    of_each_shape = f"""
+        WHERE regexp_matches(messages, '"(tool_calls|function_call|tool_use)"') OR case_id IN (
             SELECT min(case_id) FROM {cases}
-            GROUP BY question IS NULL, messages IS NULL, len(context), json_keys(vars), json_keys(scope)
+            GROUP BY question IS NULL, messages ->> '$[#-1].role', len(context), json_keys(vars), json_keys(scope),
+                     len(turns), json_keys(tool_results)
             LIMIT 1000
         ) ORDER BY case_id
-    """):
-        body_for(sent_fields(row))
+    """
+    has_turns = False
+    for batch in space.batches(sent if has_cases_in_url(system.settings) else sent + of_each_shape):
+        for row in batch.to_pylist():
+            has_turns |= len(conversations.rehearse(sent_fields(row))) > 1
+    if has_turns and conversations.forgets:
+        return [
+            f"{system.name} is sent neither {{{{ messages }}}} nor {{{{ session }}}}, so it cannot know the earlier "
+            "turns of a conversation."
+        ]
+    return []
 
 
 def _inspect_recording(

@@ -5,7 +5,8 @@ from pydantic_core import to_json
 from ...lib.datasets.selection import attach_planned, attach_selected
 from ...lib.suites.placeholders import map_texts
 from ...lib.suites.resolving import ResolvedSystem
-from ...lib.systems.clients import rehearsal, sent_fields
+from ...lib.systems.clients import sent_fields
+from ...lib.systems.conversations import Conversations
 from ...lib.systems.secrets import Secrets
 from ...schemas.plans import RunPlan
 from ...schemas.results import PlannedCalls
@@ -26,21 +27,25 @@ def preview_calls(store: Store, plan: RunPlan, system: ResolvedSystem) -> Planne
     if isinstance(settings, RecordedSystem):
         return preview
     secrets = Secrets(settings, system.place)
-    body_for = rehearsal(settings, secrets, system.place)
+    conversations = Conversations(settings, secrets, system.place, system.layout)
     with Workspace(store) as space:
         planned = attach_planned(space, plan)
         cases = attach_selected(space, plan.suite, plan.dataset_version, plan.selection).selected
         first = space.rows(f"FROM {cases} WHERE {may_show_sql()} ORDER BY case_id LIMIT 1")
         sample = space.rows(f"FROM {planned} WHERE trial = 1 ORDER BY input_hash LIMIT {_SAMPLE}")
-    sizes = [len(to_json(body_for(sent_fields(row)))) for row in sample]
+    # A reply is sent again with each later turn. How many steps a tool will take cannot be known.
+    stand_in = "." * _ASSUMED_OUTPUT_TOKENS * _BYTES_PER_TOKEN
+    sizes = [len(to_json(body)) for row in sample for body in conversations.rehearse(sent_fields(row), stand_in)]
     params = settings.params if isinstance(settings, ModelSystem) else {}
     token_limit = next((params[key] for key in _TOKEN_LIMITS if key in params), None)
 
     preview.calls = plan.cases * plan.trials
     for row in first:
-        preview.first_request = map_texts(body_for(sent_fields(row)), lambda text, _: secrets.blank_in_error(text))
-    preview.estimated_input_tokens = round(preview.calls * sum(sizes) / len(sizes) / _BYTES_PER_TOKEN)
-    preview.estimated_output_tokens = preview.calls * (
+        preview.first_request = map_texts(
+            conversations.rehearse(sent_fields(row))[0], lambda text, _: secrets.blank_in_error(text)
+        )
+    preview.estimated_input_tokens = round(preview.calls * sum(sizes) / len(sample) / _BYTES_PER_TOKEN)
+    preview.estimated_output_tokens = round(preview.calls * len(sizes) / len(sample)) * (
         token_limit if type(token_limit) is int else _ASSUMED_OUTPUT_TOKENS
     )
     if settings.price:

@@ -38,7 +38,15 @@ def ask(space: Workspace, judge: Judge, inputs: Relation, asked_for: str, system
     has_answered = space.value(f"SELECT EXISTS (FROM {replies} WHERE status = 'ok')")
     try:
         key = {"judge_version": judge.version, "asked_for": asked_for}
-        call_missing(space, judge.system, key, journal=UNFINISHED_REPLIES, planned=planned, has_answered=has_answered)
+        call_missing(
+            space,
+            judge.system,
+            key,
+            journal=UNFINISHED_REPLIES,
+            planned=planned,
+            has_answered=has_answered,
+            needs_text=True,
+        )
     finally:
         _gather(space, judge, asked_for)
 

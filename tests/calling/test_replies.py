@@ -57,10 +57,13 @@ def test_thinking_and_a_tool_call_are_stored_beside_the_text(project, endpoint):
     call = {"id": "1", "type": "function", "function": {"name": "issue_refund", "arguments": '{"order": 7}'}}
     project.define(yes_cases(1), {"live": {"type": "openai", "base_url": endpoint.url, "model": "m"}})
     endpoint.reply = lambda _: completion("yes", "stop", tool_calls=[call], reasoning_content="hm")
-    assert project.evaluate("live").candidate.passed == 0
-    ((output, reasoning, calls),) = project.sql("SELECT output, reasoning, tool_calls FROM outputs")
-    assert (output, reasoning) == ("yes", "hm")
-    assert json.loads(calls) == [{"id": "1", "name": "issue_refund", "arguments": {"order": 7}}]
+    project.evaluate("live")
+    ((status, output, reasoning, transcript),) = project.sql(
+        "SELECT status, output, reasoning, transcript FROM outputs"
+    )
+    assert (status, output, reasoning) == ("ok", "yes", "hm")
+    message = {"role": "assistant", "content": "yes", "tool_calls": [call], "reasoning_content": "hm"}
+    assert json.loads(transcript) == [{"say": "question 0", "output": "yes", "reasoning": "hm", "messages": [message]}]
 
 
 def test_the_responses_api_is_asked_and_read(project, endpoint):

@@ -34,8 +34,10 @@ def recorded():
 def expected_of(stream):
     if stream.get("refusal"):
         status = "refused"
-    elif stream["finish"] in ("length", "max_tokens") or (stream["text"] and stream["tool_calls"]):
+    elif stream["finish"] in ("length", "max_tokens"):
         status = "truncated"
+    elif stream["tool_calls"]:
+        return "ok", stream["text"] or "", *stream["usage"]
     else:
         status = "ok" if stream["text"] else "empty"
     return status, stream["text"] or None, *stream["usage"]
@@ -52,6 +54,16 @@ def calls_of(stream):
     ]
 
 
+def calls_in(messages):
+    for message in messages:
+        functions = [call["function"] for call in message.get("tool_calls", [])]
+        for function in [message] if message.get("type") == "function_call" else functions:
+            yield function["name"], json.loads(function["arguments"])
+        for block in message["content"] if isinstance(message.get("content"), list) else []:
+            if block["type"] == "tool_use":
+                yield block["name"], block["input"]
+
+
 @pytest.mark.parametrize("api", SYSTEMS)
 def test_each_stream_gives_its_text_status_usage_and_calls(project, endpoint, api):
     streams = {name: stream for name, stream in recorded().items() if stream["api"] == api}
@@ -63,11 +75,11 @@ def test_each_stream_gives_its_text_status_usage_and_calls(project, endpoint, ap
     )
     project.evaluate("live")
     rows = project.sql(
-        "SELECT case_id, tool_calls, reasoning, status, output, input_tokens, output_tokens FROM outputs"
+        "SELECT case_id, transcript, reasoning, status, output, input_tokens, output_tokens FROM outputs"
     )
     assert {row[0]: row[3:] for row in rows} == {name: expected_of(stream) for name, stream in streams.items()}
-    for name, calls, reasoning, *_ in rows:
-        found = [(call["name"], call["arguments"]) for call in json.loads(calls or "[]")]
+    for name, transcript, reasoning, *_ in rows:
+        found = list(calls_in(json.loads(transcript)[0]["messages"])) if transcript else []
         if streams[name]["finish"] == "max_tokens":  # the SDK completes arguments that were cut off
             assert [call for call, _ in found] == [call for call, _ in calls_of(streams[name])]
         else:

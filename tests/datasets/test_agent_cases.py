@@ -2,7 +2,6 @@ import json
 
 import pytest
 from passline.lib.datasets.canonical import stored_case
-from passline.schemas.errors import InputError
 
 from support.formats import WRITERS
 
@@ -73,9 +72,3 @@ def test_messages_may_hold_earlier_calls_and_results_in_either_shape():
 def test_a_case_that_could_be_misread_is_refused(fields, problem):
     with pytest.raises(ValueError, match=problem):
         stored_case(CASE | fields)
-
-
-def test_a_conversation_is_refused_before_any_call_where_it_cannot_be_sent(project):
-    project.define([CASE], {"app": {"type": "python", "function": "json:dumps"}})
-    with pytest.raises(InputError, match="'late-return' has turns"):
-        project.evaluate("app")
