@@ -213,10 +213,8 @@ class Case(Expectations):
     def _agrees_with(self, last: Turn) -> None:
         if self.question is not None:
             raise ValueError("a case has a 'question' or 'turns', not both; make the question its first turn")
-        if "behavior" in last.model_fields_set:
-            if "behavior" in self.model_fields_set and self.behavior != last.behavior:
-                raise ValueError("the case's behavior is that of its last reply, and its last turn gives another")
-            self.behavior = last.behavior
+        if "behavior" in last.model_fields_set & self.model_fields_set and self.behavior != last.behavior:
+            raise ValueError("the case's behavior is that of its last reply, and its last turn gives another")
 
 
 LABELS = {name: mark for name, field in Case.model_fields.items() for mark in field.metadata if type(mark) is Label}

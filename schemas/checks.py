@@ -11,7 +11,7 @@ from .layout import OutputLayout as OutputLayout
 from .layout import Part
 from .values import JsonPath, Location, Name, Settings, Share, Text
 
-StageName = Literal["Call", "Format", "Access", "Retrieval", "Behaviour", "Answer"]
+StageName = Literal["Call", "Format", "Access", "Retrieval", "Tools", "Behaviour", "Answer"]
 
 CALL_CHECK = "call"
 """The built-in check that a call which is not `ok` fails."""
@@ -58,6 +58,13 @@ class BaseCheck(Settings):
     def reads_label(self, label: str) -> bool:
         return self.labels is None or label in self.labels
 
+    def labels_of_turns(self) -> list[str]:
+        """A turn that has one of these is graded too."""
+        return [label for label in self.labels or () if self.reads_label(label)]
+
+    def covers_every_turn(self) -> bool:
+        return False
+
     def why_it_cannot_fail(self) -> str | None:
         """None if a wrong output can fail it. `Grader.cannot_fail` adds what only the check's files show."""
         return None
@@ -92,6 +99,9 @@ class Structure(BaseCheck):
     fields: dict[Text, Annotated[str, AfterValidator(_check_field_type)]] = Field(min_length=1)
     allow_extra: bool = False
 
+    def covers_every_turn(self) -> bool:
+        return True
+
     def parameters(self) -> dict[str, Any]:
         fields = []
         for name, declared in self.fields.items():
@@ -125,6 +135,9 @@ class Citations(BaseCheck):
     match: Literal["exact", "within"] = "exact"
     allow_uncited: bool = False
     """With `within`, let an answer cite nothing."""
+
+    def labels_of_turns(self) -> list[str]:
+        return ["relevant_ids"]
 
     @model_validator(mode="after")
     def _settings_agree(self) -> Self:
@@ -197,6 +210,9 @@ class Regex(BaseCheck):
     pattern: Text = Field(min_length=1)
     match: Literal["anywhere", "whole", "never"] = "anywhere"
 
+    def covers_every_turn(self) -> bool:
+        return self.match == "never"
+
     def parameters(self) -> dict[str, Any]:
         # A pattern for the tags themselves, as one that forbids them, would mean nothing once they have gone.
         about_thinking = re.search(
@@ -216,11 +232,45 @@ with warnings.catch_warnings(action="ignore", category=UserWarning):
         file: Location | None = None
         """A JSON or YAML file that holds the schema."""
 
+        def covers_every_turn(self) -> bool:
+            return True
+
         @model_validator(mode="after")
         def _has_one_schema(self) -> Self:
             if (self.schema is None) == (self.file is None):
                 raise ValueError("give either 'schema' or 'file'")
             return self
+
+
+class ToolCheck(BaseCheck):
+    stage = "Tools"
+    frame = "calls"
+
+
+class ToolCalls(ToolCheck):
+    labels = enforces = ("expected_tools",)
+    preparation = "call_matching"
+    type: Literal["tool_calls"]
+    order: Literal["any", "listed"] = "any"
+    extra_calls: Literal["fail", "allow"] = "fail"
+    arguments: Literal["exact", "subset", "ignore"] = "exact"
+    """`subset` allows further keys, at any depth."""
+    only: list[Annotated[Text, Field(min_length=1)]] | None = Field(default=None, min_length=1)
+    """Patterns such as `cancel_*`. Other calls, made or expected, are left out."""
+    failed_when: Text | None = Field(default=None, min_length=1)
+    """A pattern on a call's result. Such a call changed nothing, and is left out."""
+
+
+class ForbiddenTools(ToolCheck):
+    labels = enforces = ("forbidden_tools",)
+    type: Literal["forbidden_tools"]
+    critical: bool = True
+
+
+class Steps(ToolCheck):
+    type: Literal["steps"]
+    max: int = Field(ge=0, lt=2**31, strict=True)
+    """The most tool calls in a conversation."""
 
 
 class Sql(ScoredCheck):
@@ -290,6 +340,9 @@ Check = Annotated[
     | ExactMatch
     | TokenF1
     | RetrievalCheck
+    | ToolCalls
+    | ForbiddenTools
+    | Steps
     | Sql
     | JudgeCheck,
     Field(discriminator="type"),

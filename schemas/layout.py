@@ -44,6 +44,10 @@ class OutputLayout(Settings):
     retrieved: ListPath = "$.retrieved"
     abstain: JsonPath = "$.abstain"
     behavior: JsonPath = "$.behavior"
+    messages: JsonPath | None = None
+    """A transcript, in OpenAI's or Anthropic's shape. Unset, it is looked for at `$.messages`."""
+    tool_calls: JsonPath | None = None
+    """A list of the calls that were made. Unset, it is looked for at `$.tool_calls`."""
     phrases: Phrases = Phrases()
     code_fence: bool = False
     """Accept JSON inside a Markdown code fence that is the whole output."""
@@ -58,6 +62,10 @@ class OutputLayout(Settings):
 
     def path_of(self, part: Part) -> str:
         return self.answer if part == "citations" and self.cites_inline else getattr(self, part)
+
+    @property
+    def call_paths(self) -> dict[str, str]:
+        return {"messages": self.messages or "$.messages", "tool_calls": self.tool_calls or "$.tool_calls"}
 
     def moved(self, part: Part) -> bool:
         """Whether the suite gave this part a path of its own."""

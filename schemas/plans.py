@@ -59,6 +59,8 @@ class RunPlan(BaseModel):
     prompt_hash: str | None = None
     target_hash: str | None = None
     """The same for two systems that are called alike, whatever versions they claim."""
+    keeps_calls: bool = False
+    """Passline read the model's own replies, so an output that shows no tool call had none."""
     selection: Selection
     partial: bool
     cases: int

@@ -140,9 +140,9 @@ class Workspace:
         rows = self.run(sql, **parameters)
         return rows[0][0] if rows else None
 
-    def batches(self, sql: str, /, **parameters: Any) -> Iterator[pa.RecordBatch]:
+    def batches(self, sql: str, size: int = _BATCH_ROWS, /, **parameters: Any) -> Iterator[pa.RecordBatch]:
         """Stream a result. No other query can run in this workspace until it ends."""
-        yield from self.db.sql(sql, params=_named_in(sql, parameters)).to_arrow_reader(_BATCH_ROWS)
+        yield from self.db.sql(sql, params=_named_in(sql, parameters)).to_arrow_reader(size)
 
 
 def _named_in(sql: str, parameters: dict[str, Any]) -> dict[str, Any]:

@@ -4,17 +4,18 @@ A check's file selects from `subject` and gives `row_key`, `outcome`, `score`, `
 """
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import pyarrow as pa
 
-from ...schemas.checks import Check
+from ...schemas.checks import Check, ScoredCheck, ToolCheck
 from ...schemas.layout import PARTS, Part
 from ...schemas.suite import Suite
 from ...schemas.values import digest, in_use
 from ...store.relations import Relation, new_table, over
-from ...store.workspace import Workspace
+from ...store.workspace import Workspace, sql_text
 from ..display.progress import progress
 from ..matching.macros import names_in
 from .fingerprint import code_version
@@ -22,7 +23,7 @@ from .notes import Notes
 from .preparations import Ask, Occasion, preparation_of
 from .preparations.judging import Judging
 from .preparations.pattern import matches_empty_text
-from .subjects import Subjects, check_sql, read_subjects
+from .subjects import Subjects, check_sql, layout_parameters, read_subjects
 
 
 class Grader:
@@ -58,10 +59,37 @@ class Grader:
         """The checks that no wrong output can fail, each with why."""
         return {name: why for name, each in self._preparations.items() if (why := each.why_it_cannot_fail())}
 
-    def read(self, space: Workspace, outputs: Relation, cases: Relation, columns: Iterable[str] = ()) -> Subjects:
-        """Rows of the `outputs` and `cases` tables, with `columns` and whichever others the checks name."""
+    @property
+    def expects_steps(self) -> bool:
+        """Whether the suite is about transcripts. To any other, an output's `messages` is a field like the rest."""
+        return bool(
+            self.suite.output.messages
+            or self.suite.output.tool_calls
+            or any(isinstance(each.check, ToolCheck) or each.reads_calls() for each in self._preparations.values())
+        )
+
+    def read(
+        self,
+        space: Workspace,
+        outputs: Relation,
+        cases: Relation,
+        columns: Iterable[str] = (),
+        keeps_calls: bool = False,
+    ) -> Subjects:
+        """Rows of the `outputs` and `cases` tables, with `columns` and whichever others the checks name.
+
+        `keeps_calls` is the run's: whether an output that shows no tool call is known to have had none.
+        """
+        types = {check.type for check in self.suite.checks}
+        parameters = layout_parameters(self.suite.output) | {
+            "keeps_calls": keeps_calls,
+            "expects_steps": self.expects_steps,
+            "reads_expected_tools": "tool_calls" in types,
+            "reads_forbidden_tools": "forbidden_tools" in types,
+            "reads_any_call": any(each.reads_calls() for each in self._preparations.values()),
+        }
         readers = [check_sql("call"), self._readers, self._notes.reads, *columns]
-        return read_subjects(space, self.suite.output, outputs, cases, "\n".join(readers))
+        return read_subjects(space, outputs, cases, "\n".join(readers), parameters)
 
     def grades(self, subjects: Subjects, system: str = "", ask: Ask | None = None) -> Iterator[pa.RecordBatch]:
         """Rows of the `grades` table. A judge's replies are read from the store, after `ask` has had its turn."""
@@ -102,6 +130,23 @@ class Grader:
         return grades
 
     def _prepared(self, check: Check, occasion: Occasion) -> tuple[str, dict[str, Any]]:
+        subjects, has_all_calls = occasion.subjects, isinstance(check, ToolCheck)
+        query, parameters = self._asked(check, occasion, has_all_calls)
+        if not subjects.turns:
+            return query, parameters
+        space, condition = subjects.space, _turns_for(check)
+        of_outputs = new_table(space, "of_outputs", query, **parameters)
+        of_turns = f"(FROM {of_outputs} WHERE false)"
+        if condition:
+            query, parameters = self._asked(check, replace(occasion, subjects=subjects.turns.where(condition)), False)
+            of_turns = new_table(space, "of_turns", query, **parameters)
+        relations = {"outputs": subjects.whole, "turns": subjects.turns.whole}
+        return over(check_sql("transcripts/merge"), of_outputs=of_outputs, of_turns=of_turns, **relations), {
+            "names_the_turn": not has_all_calls and check.labels is not None,
+            "averages": isinstance(check, ScoredCheck),
+        }
+
+    def _asked(self, check: Check, occasion: Occasion, has_all_calls: bool) -> tuple[str, dict[str, Any]]:
         subjects, layout = occasion.subjects, self.suite.output
         prepared = self._preparations[check.name].run(occasion)
         query = over(
@@ -115,6 +160,7 @@ class Grader:
         for_every_check = {
             "check_name": check.name,
             "minimum": None,
+            "reads_all_calls": has_all_calls,
             "parts_read": _bits(check.reads),
             "parts_with_own_path": _bits(part for part in check.reads if layout.moved(part)),
             "paths": [layout.path_of(part) for part in PARTS],
@@ -139,6 +185,14 @@ def _query(check: Check) -> str:
     if check.frame:
         found = check_sql(check.frame).replace("{check}", found)
     return check_sql("grade").replace("{check}", found)
+
+
+def _turns_for(check: Check) -> str | None:
+    """A condition on the rows of turns. The last reply is the output's own, and needs none unless it has labels."""
+    if check.covers_every_turn():
+        return "is_earlier AND NOT is_text_only" if check.stage == "Format" else "is_earlier"
+    labels = check.labels_of_turns()
+    return f"list_has_any(labelled, [{', '.join(map(sql_text, labels))}])" if labels else None
 
 
 def _bits(parts: Iterable[Part]) -> int:

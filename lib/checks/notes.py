@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from ...schemas.checks import ToolCalls
 from ...schemas.suite import Suite
 from ...schemas.values import flattened, in_use
 from ...store.holdout import may_show_sql
@@ -34,6 +35,7 @@ class Notes:
             columns_read & {"relevant_ids", "judgments", "allowed_ids"}
         )
         self._reads_claims = "forbidden_claims" in columns_read and suite.output.thinking == "drop"
+        self._narrowed = [check for check in suite.checks if isinstance(check, ToolCalls) and check.only]
 
     @property
     def reads(self) -> str:
@@ -42,6 +44,7 @@ class Notes:
             ["has_chunks"] * self._reads_ids
             + [check_sql("notes/near_ids")] * self._holds_ids_to_labels
             + [check_sql("notes/thought_claims")] * self._reads_claims
+            + [check_sql("notes/idle_patterns")] * bool(self._narrowed)
         )
 
     def on(self, subjects: Subjects) -> Iterator[str]:
@@ -52,6 +55,10 @@ class Notes:
             yield from self._on_near_ids(subjects)
         if self._reads_claims and subjects.may_have_thinking:
             yield from self._on_thinking(subjects)
+        for check in self._narrowed:
+            query = over(check_sql("notes/idle_patterns"), subject=subjects.graded)
+            if idle := ", ".join(pattern for (pattern,) in subjects.space.run(query, only=check.only)):
+                yield f"In this run, `only` of the check {check.name} matches no call, made or expected: {idle}."
 
     def _idle_settings(self) -> Iterator[str]:
         given = flattened(in_use(self._layout))

@@ -1,13 +1,13 @@
 """Reading outputs into their parts, beside their cases' labels."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 from ...schemas.layout import OutputLayout
 from ...schemas.values import path_steps
-from ...store.relations import Relation, new_name, new_table, over
+from ...store.relations import Relation, new_name, new_table, new_view, over
 from ...store.workspace import Workspace, sql_beside
 from ..matching.macros import define_matching, names_in
 
@@ -25,15 +25,60 @@ class Subjects:
     graded: Relation
     """The others."""
     may_have_thinking: bool
+    steps: Relation | None = None
+    """Rows of the `steps` table, where an output may have any."""
+    turns: "Subjects | None" = None
+    """A row for each turn, where the dataset has conversations."""
+
+    def where(self, condition: str) -> "Subjects":
+        whole, graded = (f"(FROM {rows} WHERE {condition})" for rows in (self.whole, self.graded))
+        return replace(self, whole=whole, graded=graded)
 
 
-def read_subjects(space: Workspace, layout: OutputLayout, outputs: Relation, cases: Relation, readers: str) -> Subjects:
+def read_subjects(
+    space: Workspace, outputs: Relation, cases: Relation, readers: str, parameters: dict[str, Any]
+) -> Subjects:
     """Only the columns and macros that the SQL in `readers` names are made."""
-    named = names_in(readers)
-    ((has_tags, has_brackets),) = space.run(over(check_sql("survey"), outputs=outputs))
-    query = _reading(layout, has_tags, has_brackets and "stated" in named)
-    define_matching(space, query + readers)
-    columns = "|".join(sorted(named | {"status"}))
+    has_tags, has_brackets, has_steps, has_turns = _survey(space, outputs, cases)
+    if not (has_steps or has_turns or parameters["expects_steps"]):
+        query = _reading(check_sql("with_no_steps"), parameters, has_tags, has_brackets, readers)
+        define_matching(space, query + readers)
+        return _subjects(space, outputs, cases, query, readers, parameters, has_tags)
+
+    from .transcripts import read_transcripts, reading_sql, transcript_sql
+
+    def read(replies: Relation, labels: Relation) -> Subjects:
+        has_tags, has_brackets, *_ = _survey(space, replies, labels)
+        query = _reading("FROM outputs", parameters, has_tags, has_brackets, readers)
+        return _subjects(space, replies, labels, query, readers, parameters, has_tags)
+
+    define_matching(
+        space, reading_sql() + "".join(_reading("", parameters, has, True, readers) for has in (True, False)) + readers
+    )
+    transcripts = read_transcripts(space, outputs, cases, parameters)
+    subjects = replace(read(transcripts.outputs, cases), steps=transcripts.steps)
+    if not has_turns:
+        return subjects
+    readers += " turn labelled is_earlier is_text_only"
+    of_turns = new_view(space, "turn_cases", over(transcript_sql("turn_cases"), cases=cases))
+    every = new_view(space, "every_case", f"FROM {cases} UNION ALL BY NAME FROM {of_turns}")
+    return replace(subjects, cases=every, turns=replace(read(transcripts.turns, of_turns), cases=every))
+
+
+def _survey(space: Workspace, outputs: Relation, cases: Relation) -> list[bool]:
+    return [bool(found) for found in space.run(over(check_sql("survey"), outputs=outputs, cases=cases))[0]]
+
+
+def _subjects(
+    space: Workspace,
+    outputs: Relation,
+    cases: Relation,
+    query: str,
+    readers: str,
+    parameters: dict[str, Any],
+    has_tags: bool,
+) -> Subjects:
+    columns = "|".join(sorted(names_in(readers) | {"status", "turn"}))
     whole = new_table(
         space,
         "subjects",
@@ -42,7 +87,7 @@ def read_subjects(space: Workspace, layout: OutputLayout, outputs: Relation, cas
             outputs=outputs,
             cases=cases,
         ),
-        **layout_parameters(layout),
+        **parameters,
     )
     skipped, graded = new_name("skipped"), new_name("subject")
     space.run(f"""
@@ -50,23 +95,24 @@ def read_subjects(space: Workspace, layout: OutputLayout, outputs: Relation, cas
         SELECT row_key, 'the call failed' AS why, 'call_failed' AS why_cause FROM {whole} WHERE status <> 'ok';
         CREATE TEMP VIEW {graded} AS FROM {whole} ANTI JOIN {skipped} USING (row_key)
     """)
-    return Subjects(space, cases, whole, skipped, graded, bool(has_tags))
+    return Subjects(space, cases, whole, skipped, graded, has_tags)
 
 
-def _reading(layout: OutputLayout, has_tags: bool, may_need_markers: bool) -> str:
+def _reading(outputs: str, layout: dict[str, Any], has_tags: bool, has_brackets: bool, readers: str) -> str:
     """Each file reads the one before it. Planning costs more than a small run's rows do, so idle parts are left out."""
     steps = {
         "read_parts": "parts",
-        "read_phrases": "phrases" if any(layout.phrases.model_dump().values()) else "no_phrases",
+        "read_phrases": "phrases" if any(layout["phrases"].values()) else "no_phrases",
         "read_subject": "subject",
         "read_markers": "inline_markers"
-        if layout.cites_inline
+        if layout["cites_inline"]
         else "likely_markers"
-        if may_need_markers
+        if has_brackets and "stated" in names_in(readers)
         else "no_markers",
     }
-    query = "WITH " + ",\n".join(f"{name} AS NOT MATERIALIZED (\n{check_sql(file)})" for name, file in steps.items())
-    if has_tags and layout.thinking == "drop":
+    texts = {"read_outputs": outputs} | {name: check_sql(file) for name, file in steps.items()}
+    query = "WITH " + ",\n".join(f"{name} AS NOT MATERIALIZED (\n{text})" for name, text in texts.items())
+    if has_tags and layout["drops_thinking"]:
         return query
     return query.replace("split_thinking(", "unsplit(").replace("surely_said(", "as_it_is(")
 
@@ -87,4 +133,7 @@ def layout_parameters(layout: OutputLayout) -> dict[str, Any]:
         "garbled": garbled,
         "drops_thinking": layout.thinking == "drop",
         "cites_inline": layout.cites_inline,
+        "moves_answer": layout.moved("answer"),
+        **layout.call_paths,
+        **{f"moves_{part}": path != f"$.{part}" for part, path in layout.call_paths.items()},
     }

@@ -76,7 +76,6 @@ def _unread_labels(pair: Pair) -> list[str]:
     unread = [label for label in enforced if not any(check.reads_label(label) for check in pair.suite.checks)]
     if not unread:
         return []
-    (present,) = pair.space.run(
-        f"SELECT {', '.join(f'bool_or(len({label}) > 0)' for label in unread)} FROM {pair.dataset}"
-    )
+    tests = (f"bool_or(len({label}) > 0 OR len(turn_labels -> '$[*].{label}') > 0)" for label in unread)
+    (present,) = pair.space.run(f"SELECT {', '.join(tests)} FROM {pair.dataset}")
     return [label for label, is_present in zip(unread, present, strict=True) if is_present]

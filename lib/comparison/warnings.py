@@ -8,7 +8,7 @@ from ..display.wording import count, some
 from .tables import Pair, Side
 
 _FEWEST_CASES_TO_BE_ALIKE = 3
-_WANTED = ("expected", "answers", "required_facts", "relevant_ids", "behavior")
+_WANTED = ("expected", "answers", "required_facts", "relevant_ids", "behavior", "expected_tools")
 
 
 def warnings_on(pair: Pair, comparison: Comparison) -> Iterator[str]:

@@ -12,6 +12,7 @@ from ..readers.limits import MAX_ROW_BYTES, over
 from .cells import as_meant
 
 _HASH_LENGTH = 32
+_FOR_THE_LAST_REPLY = {"expected", "answers", "relevant_ids", "required_facts", "behavior"}
 _validate = Case.__pydantic_validator__.validate_python
 
 UNSET_LABELS: dict[str, Any] = {column.name: None if column.nullable else [] for column in LABEL_COLUMNS} | {
@@ -42,16 +43,22 @@ def stored_case(row: dict[str, Any]) -> dict[str, Any]:
     labels = {"input_hash": _hash(sent), **UNSET_LABELS}
     for name in meant.keys() & LABELS.keys():
         labels.update(_stored_label(name, getattr(case, name)))
-    if case.turns and any(of_turns := [_labels_of(turn) for turn in case.turns]):
-        labels.update(behavior=case.behavior, turn_labels=_json("turns", of_turns))
+    if case.turns:
+        *earlier, last = case.turns
+        # These mean the same on the case as on its last turn, and on the case every check and figure sees them.
+        lifted = (last.model_fields_set & _FOR_THE_LAST_REPLY) - meant.keys()
+        labels.update(_labels_of(last, lifted))
+        of_turns = [_labels_of(turn, turn.model_fields_set) for turn in earlier]
+        of_turns.append(_labels_of(last, last.model_fields_set - lifted))
+        labels["turn_labels"] = _json("turns", of_turns) if any(of_turns) else None
     # Unset labels stay out of the hash, so that a new kind of label leaves every version as it is.
     content_hash = _hash({name: value for name, value in labels.items() if value is not None})
     return {**sent, **labels, "content_hash": content_hash}
 
 
-def _labels_of(turn: Turn) -> dict[str, Any]:
+def _labels_of(turn: Turn, names: set[str]) -> dict[str, Any]:
     """As the columns of a case would have them."""
-    given = (_stored_label(name, getattr(turn, name)) for name in turn.model_fields_set & LABELS.keys())
+    given = (_stored_label(name, getattr(turn, name)) for name in names & LABELS.keys())
     return {column: value for stored in given for column, value in stored.items()}
 
 

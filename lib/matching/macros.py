@@ -8,7 +8,7 @@ import pyarrow as pa
 from ...store.thinking import THINKING_MACROS
 from ...store.workspace import Workspace, sql_beside
 
-_FILES = ("macros", "wording", "quoting", "markers")
+_FILES = ("macros", "wording", "quoting", "markers", "calls")
 
 
 def names_in(sql: str) -> set[str]:

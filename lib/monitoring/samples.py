@@ -42,6 +42,7 @@ def usable_checks(store: Store, suite: Suite) -> tuple[Suite, dict[str, str]]:
         for check in suite.checks
         if check.labels != ()
     }
+    left_out |= {check.name: "an event keeps no tool calls" for check in suite.checks if check.stage == "Tools"}
     for name, judge in judges_of(suite).items():
         standing = standing_of(judge, latest_calibration(store, judge))
         if judge.rubric.sources == "references":

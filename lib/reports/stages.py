@@ -17,6 +17,7 @@ STAGES = (
     Stage("Format", "the output has the wrong shape"),
     Stage("Access", "a document outside the asker's scope was used"),
     Stage("Retrieval", "the right documents were not found"),
+    Stage("Tools", "a tool call was missing, wrong, forbidden or one too many"),
     Stage("Behaviour", "answered, abstained, asked back or escalated when it should not"),
     Stage("Answer", "the answer itself is wrong"),
 )

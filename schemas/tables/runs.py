@@ -1,7 +1,7 @@
 """The tables of runs and their grades."""
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import pyarrow as pa
 
@@ -145,6 +145,29 @@ GRADES = Table(
     ),
 )
 
+STEPS = Table(
+    "steps",
+    _GRADING,
+    (
+        CASE_ID,
+        TRIAL,
+        Column("position", INTEGER, "Its place among the output's messages and calls, from 1.", at_least=1),
+        Column("turn", INTEGER, "The turn of the conversation, from 1.", at_least=1),
+        Column("step", INTEGER, "Which tool call of the conversation this is, from 1.", nullable=True, at_least=1),
+        Column(
+            "role",
+            TEXT,
+            "Who spoke; tool for a call with its result, and unknown for what could not be read.",
+            one_of=Literal["user", "assistant", "tool", "unknown"],
+        ),
+        Column("text", TEXT, "What was said.", nullable=True),
+        Column("name", TEXT, "The tool that was called.", nullable=True),
+        Column("arguments", TEXT, "Its arguments as JSON, or as they came if they are not JSON.", nullable=True),
+        Column("result", TEXT, "What it returned. NULL if nothing answered the call.", nullable=True),
+    ),
+    key=("case_id", "trial", "position"),
+)
+
 GRADINGS = Table(
     "gradings",
     _GRADING,
@@ -168,12 +191,13 @@ class RunTables(NamedTuple):
     outputs: Table
     gradings: Table
     grades: Table
+    steps: Table
 
 
-MAIN_TABLES = RunTables(RUNS, OUTPUTS, GRADINGS, GRADES)
+MAIN_TABLES = RunTables(RUNS, OUTPUTS, GRADINGS, GRADES, STEPS)
 
 # Trials that confirm a regression are runs like any other, kept apart so that no rate can include them.
-EXTRA_RUNS, EXTRA_OUTPUTS, EXTRA_GRADINGS, EXTRA_GRADES = EXTRA_TABLES = RunTables(
+EXTRA_RUNS, EXTRA_OUTPUTS, EXTRA_GRADINGS, EXTRA_GRADES, EXTRA_STEPS = EXTRA_TABLES = RunTables(
     *(replace(table, prefix=f"extra/{table.prefix}") for table in MAIN_TABLES)
 )
 

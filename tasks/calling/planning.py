@@ -15,7 +15,7 @@ from ...lib.systems.recorded import attach_recording
 from ...lib.systems.secrets import Secrets
 from ...schemas.errors import InputError
 from ...schemas.plans import DEFAULT_SPLITS, PROMOTED, Request, RunPlan, Selection
-from ...schemas.systems import RecordedSystem, Versions
+from ...schemas.systems import ModelSystem, RecordedSystem, Versions
 from ...schemas.values import digest, in_use
 from ...store.holdout import current_user
 from ...store.promotions import promoted_run
@@ -96,6 +96,8 @@ def plan_run(space: Workspace, job: Job, run_id: str, name: str, asked: Versions
         settings_hash=system.settings_hash,
         prompt_hash=system.prompt_hash,
         target_hash=replace(system, settings=system.settings.model_copy(update={"versions": Versions()})).settings_hash,
+        keeps_calls=isinstance(system.settings, ModelSystem)
+        or getattr(system.settings, "format", "") == "openai_batch",
         selection=job.selection,
         partial=partial,
         cases=cases,

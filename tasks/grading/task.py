@@ -20,6 +20,8 @@ from ...store.workspace import Workspace
 from ..step import step
 from .audit import audit, wrong_examples
 
+_STEPS_AT_ONCE = 10_000
+
 
 def grader_version(suite: Suite) -> str:
     """Also refuses a check or a judge that is set up wrongly, before anything is called."""
@@ -62,6 +64,8 @@ def grade_run(
     with Workspace(store) as space:
         subjects = _read(space, grader, run, dataset_version)
         store.write(run.tables.grades, grader.grades(subjects, run.system), **graded.key)
+        if subjects.steps and space.run(f"FROM {subjects.steps} LIMIT 1"):
+            store.write(run.tables.steps, space.batches(f"FROM {subjects.steps}", _STEPS_AT_ONCE), **graded.key)
         outputs = space.value(f"SELECT count(*) FROM {subjects.whole}")
         notes = grader.notes(subjects)
     settings = grader.settings | {"silent_checks": graded.silent_checks}
@@ -86,7 +90,9 @@ def corrupt_outputs(
 
 def _read(space: Workspace, grader: Grader, run: RunPlan, dataset_version: str) -> Subjects:
     outputs = stored_rows(space, run.tables.outputs, **run.key)
-    return grader.read(space, outputs, stored_rows(space, CASES, dataset_version=dataset_version))
+    return grader.read(
+        space, outputs, stored_rows(space, CASES, dataset_version=dataset_version), keeps_calls=run.keeps_calls
+    )
 
 
 def without_judges(suite: Suite) -> Suite:

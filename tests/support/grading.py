@@ -15,6 +15,15 @@ from passline.store.store import Store
 from passline.store.workspace import Workspace
 
 
+class Spoken(list):
+    """In place of an output: what Passline stored of a model, as a list of messages for each turn."""
+
+    def row(self):
+        texts = [last if isinstance(last := messages[-1].get("content"), str) else "" for messages in self]
+        entries = [{"output": text, "messages": messages} for text, messages in zip(texts, self, strict=True)]
+        return {"output": texts[-1], "transcript": json.dumps(entries)}
+
+
 def subjects_of(grader, space, outputs, cases):
     tables = (pa.Table.from_pylist(outputs, OUTPUTS.arrow_schema), pa.Table.from_pylist(cases, CASES.arrow_schema))
     return grader.read(space, *(given_rows(space, table) for table in tables))
@@ -23,7 +32,10 @@ def subjects_of(grader, space, outputs, cases):
 @contextmanager
 def _read(checks, examples, suite_keys):
     suite = Suite.model_validate({"name": "test", "dataset": "unused", "checks": checks, **suite_keys})
-    cases = [stored_case({"id": str(n), "question": "?", **labels}) for n, (labels, _) in enumerate(examples)]
+    cases = [
+        stored_case({"id": str(n), "question": None if "turns" in labels else "?", **labels})
+        for n, (labels, _) in enumerate(examples)
+    ]
     outputs = [
         {
             "case_id": case["case_id"],
@@ -32,6 +44,7 @@ def _read(checks, examples, suite_keys):
             "status": "timeout" if output is None else "ok",
             "output": output if isinstance(output, str | None) else json.dumps(output),
         }
+        | (output.row() if isinstance(output, Spoken) else {})
         for case, (_, output) in zip(cases, examples, strict=True)
     ]
     with tempfile.TemporaryDirectory() as folder, Workspace(Store(folder)) as space:
@@ -42,6 +55,13 @@ def _read(checks, examples, suite_keys):
 def notes_on(checks, examples, **suite_keys):
     with _read(checks, examples, suite_keys) as (grader, subjects):
         return grader.notes(subjects)
+
+
+def steps_of(labels, outputs, **suite_keys):
+    """For each output, its rows of the `steps` table."""
+    with _read([{"type": "steps", "max": 1}], [(labels, output) for output in outputs], suite_keys) as (_, subjects):
+        rows = subjects.space.rows(f"FROM {subjects.steps} ORDER BY position")
+    return [[row for row in rows if row["case_id"] == str(n)] for n in range(len(outputs))]
 
 
 def grade_all(checks, examples, **suite_keys):

@@ -55,6 +55,10 @@ class Preparation:
     def why_it_cannot_fail(self) -> str | None:
         return self.check.why_it_cannot_fail()
 
+    def reads_calls(self) -> bool:
+        """Whether the user's own code looks at the tool calls."""
+        return False
+
     def notes(self) -> list[str]:
         """On whatever in its files has no effect."""
         return []

@@ -15,11 +15,12 @@ from ....schemas.checks import Sql
 from ....schemas.errors import InputError
 from ....schemas.suite import Suite
 from ....schemas.tables.datasets import CASES, LABEL_COLUMNS
-from ....schemas.tables.runs import OUTPUTS
+from ....schemas.tables.runs import OUTPUTS, STEPS
 from ....schemas.tables.table import FLAG, INTEGER, NUMBER, TEXT, TEXTS
 from ....store.engines import OFFLINE
 from ....store.relations import new_name
 from ....store.workspace import lock_down, sql_text
+from ...matching.macros import names_in
 from ...readers.files import read_text
 from ..fingerprint import sql_meaning
 from . import Occasion, Preparation, Prepared
@@ -27,11 +28,15 @@ from . import Occasion, Preparation, Prepared
 _OF_THE_CALL = ("case_id", "trial", "output", "latency_ms", "input_tokens", "output_tokens", "cost")
 _NOT_SHOWN = ("id", "behavior", "split", "critical", "labelled_by", "reviewed_by")
 _OF_THE_CASE = [name for name in (*SENT_FIELDS, *(column.name for column in LABEL_COLUMNS)) if name not in _NOT_SHOWN]
+_OF_A_CALL = ("turn", "step", "name", "arguments", "result")
+_OF_A_STEP = ("turn", "step", "role", "text", "name", "arguments", "result")
 COLUMNS = pa.schema(
     [
         *map(OUTPUTS.arrow_schema.field, _OF_THE_CALL),
         *{"value": TEXT, "answer": TEXT, "thinking_text": TEXT, "citations": TEXTS, "retrieved": TEXTS}.items(),
         *{"abstained": FLAG, "behavior": TEXT, "expected_behavior": TEXT}.items(),
+        ("tool_calls", pa.list_(pa.struct(map(STEPS.arrow_schema.field, _OF_A_CALL)))),
+        ("transcript", pa.list_(pa.struct(map(STEPS.arrow_schema.field, _OF_A_STEP)))),
         *map(CASES.arrow_schema.field, _OF_THE_CASE),
     ]
 )
@@ -105,6 +110,9 @@ class OwnQuery(Preparation):
         return [f"The query of the check {self.check.name} gives columns that have no effect: {unknown}."] * bool(
             unknown
         )
+
+    def reads_calls(self) -> bool:
+        return bool(names_in(self.text.lower()) & {"tool_calls", "transcript"})
 
     def content(self) -> dict[str, Any]:
         return {"source": self.text}

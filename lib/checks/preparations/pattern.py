@@ -25,15 +25,18 @@ def matches_empty_text(pattern: str, subject: str) -> bool:
         ) from error
 
 
+def matches_any_text(pattern: str, subject: str) -> bool:
+    """With no anchor, what matches the empty text matches at the start of every text."""
+    return matches_empty_text(pattern, subject) and not _ANCHOR.search(pattern.replace("[^", "["))
+
+
 class Pattern(Preparation):
     def __init__(self, check: Regex, suite: Suite) -> None:
         super().__init__(check, suite)
-        self._matches_empty = matches_empty_text(check.pattern, f"The pattern of the check '{check.name}'")
+        self._matches_any = matches_any_text(check.pattern, f"The pattern of the check '{check.name}'")
 
     def why_it_cannot_fail(self) -> str | None:
-        # With no anchor, what matches the empty text matches at the start of every text.
-        unanchored = not _ANCHOR.search(self.check.pattern.replace("[^", "["))
-        always = self.check.match == "anywhere" and self._matches_empty and unanchored
+        always = self.check.match == "anywhere" and self._matches_any
         return "its pattern matches any text" if always else None
 
 

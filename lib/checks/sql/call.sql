@@ -1,10 +1,18 @@
--- The built-in check that every call must pass.
+-- The built-in check that every call must pass. A model that stops at a tool call has not answered, unless that call is graded.
+WITH ended AS (
+    SELECT case_id, trial, status,
+           CASE
+               WHEN status <> 'ok' THEN status || coalesce(': ' || brief(split_part(error, chr(10), 1)), '')
+               WHEN NOT is_call_graded THEN 'the model stopped to call ' || brief(unanswered_call) || ', and nothing answers or checks that call'
+           END AS reason
+    FROM subjects
+)
 SELECT case_id, trial, 'call' AS check_name,
-       if(status = 'ok', 'pass', 'fail') AS outcome,
-       (status = 'ok')::DOUBLE AS score,
-       if(status = 'ok', NULL, status || coalesce(': ' || brief(split_part(error, chr(10), 1)), '')) AS reason,
-       if(status = 'ok', NULL, 'ok') AS expected,
-       if(status = 'ok', NULL, status) AS actual,
-       if(status = 'ok', NULL, 'call_failed') AS cause,
+       if(reason IS NULL, 'pass', 'fail') AS outcome,
+       (reason IS NULL)::DOUBLE AS score,
+       reason,
+       if(reason IS NULL, NULL, 'ok') AS expected,
+       if(reason IS NULL, NULL, if(status = 'ok', 'a tool call', status)) AS actual,
+       if(reason IS NULL, NULL, if(status = 'ok', 'unanswered_call', 'call_failed')) AS cause,
        NULL::BIGINT AS faults
-FROM subjects
+FROM ended

@@ -11,10 +11,12 @@ decided AS (
            -- So that a mistyped path cannot satisfy a check that looks for something bad.
            lacking & $parts_with_own_path > 0 OR ($parts_read > 0 AND lacking & $parts_read = $parts_read) AS lacks_its_part,
            lacking & if(lacking & $parts_with_own_path > 0, $parts_with_own_path, $parts_read) AS parts_missed,
-           why_lacking,
+           why_lacking, why_unfit,
            CASE
                WHEN why_skipped IS NOT NULL THEN 'skipped'
                WHEN found.outcome = 'not_applicable' THEN 'not_applicable'
+               -- A wrong call is wrong however far the conversation got.
+               WHEN why_unfit IS NOT NULL AND NOT ($reads_all_calls AND found.outcome = 'fail') THEN 'unfit'
                WHEN lacks_its_part THEN 'lacking'
                WHEN found.outcome IS NULL THEN 'overlooked'
                WHEN found.outcome = 'scored' AND NOT coalesce(isfinite(found.score), false) THEN 'overlooked'
@@ -26,15 +28,16 @@ decided AS (
     FROM subjects LEFT JOIN found USING (row_key) LEFT JOIN skipped USING (row_key)
 )
 SELECT row_key, case_id, trial, $check_name AS check_name,
-       CASE finding WHEN 'lacking' THEN 'fail' WHEN 'too_low' THEN 'fail' WHEN 'overlooked' THEN 'error' ELSE finding END AS outcome,
+       CASE WHEN finding IN ('lacking', 'too_low', 'unfit') THEN 'fail' WHEN finding = 'overlooked' THEN 'error' ELSE finding END AS outcome,
        CASE
-           WHEN finding IN ('skipped', 'lacking') THEN 0
+           WHEN finding IN ('skipped', 'lacking', 'unfit') THEN 0
            WHEN finding IN ('pass', 'fail', 'scored', 'too_low') THEN coalesce(score, (finding = 'pass')::DOUBLE)
        END::DOUBLE AS score,
        CASE finding
            WHEN 'pass' THEN NULL
            WHEN 'scored' THEN NULL
            WHEN 'skipped' THEN why_skipped
+           WHEN 'unfit' THEN why_unfit
            WHEN 'lacking' THEN coalesce(why_lacking || ', so it', 'the output') || ' has nothing at '
                || array_to_string(list_filter($paths, lambda path, position: parts_missed & (1 << (position - 1)) > 0), ' or ')
            WHEN 'overlooked' THEN 'the check gave no verdict for this output'
@@ -45,6 +48,7 @@ SELECT row_key, case_id, trial, $check_name AS check_name,
        CASE WHEN finding IN ('fail', 'too_low') THEN brief(actual::VARCHAR) WHEN finding = 'lacking' THEN 'nothing' END AS actual,
        CASE finding
            WHEN 'skipped' THEN why_cause
+           WHEN 'unfit' THEN 'not_reached'
            WHEN 'lacking' THEN 'missing_part'
            WHEN 'overlooked' THEN 'no_verdict'
            WHEN 'too_low' THEN 'too_low'

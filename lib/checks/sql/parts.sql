@@ -1,8 +1,6 @@
 -- One row per output, taken apart as the suite's `output` settings say.
 WITH thought AS (
-    SELECT case_id, trial, input_hash, status, error, output, latency_ms, input_tokens, output_tokens, cost, reasoning,
-           split_thinking(output) AS halves
-    FROM outputs
+    SELECT *, split_thinking(output) AS halves FROM read_outputs
 ),
 given AS (
     SELECT * EXCLUDE (halves), halves.thinking AS leading_thinking, if(halves.thinking IS NULL, output, halves.answer) AS reply,
@@ -39,19 +37,21 @@ located AS (
     SELECT * EXCLUDE (repeated_keys, body),
            CASE WHEN not_an_object IS NULL THEN
                json_extract(value, [$answer, $citations, $retrieved, $abstain, $behavior])
-           END AS parts
+           END AS parts,
+           is_a_transcript AND value IS NOT NULL AND parts[1] IS NULL AND NOT $moves_answer AS is_told
     FROM read
 ),
 answered AS (
     SELECT *,
            -- An output that is not a JSON object is the answer, whole.
            CASE
+               WHEN is_told THEN last_text
                WHEN is_garbled THEN NULL
                WHEN not_an_object IS NOT NULL THEN
                    if(starts_with(value, '"') OR contains(reply, '\u'), coalesce(json_extract_string(value, '$'), reply), reply)
                WHEN parts[1] IS NOT NULL THEN coalesce(json_extract_string(parts[1], '$'), '')
            END AS whole_answer,
-           if(not_an_object IS NULL, parts[1], value) AS answer_json
+           CASE WHEN is_told THEN to_json(last_text) WHEN not_an_object IS NULL THEN parts[1] ELSE value END AS answer_json
     FROM located
 ),
 -- An application may wrap its model's text, thinking and all, in JSON.
@@ -67,8 +67,11 @@ split AS (
                 ELSE replace(value::VARCHAR, answer_json::VARCHAR, to_json(coalesce(halves.answer, ''))::VARCHAR)::JSON END AS value,
            nullif(concat_ws(chr(10), leading_thinking, halves.thinking), '') AS inline_thinking,
            nullif(concat_ws(chr(10), reasoning, inline_thinking), '') AS thinking_text,
-           if(halves.thinking IS NOT NULL AND halves.answer IS NULL, 'the answer is thinking with nothing after it', not_an_object)
-               AS why_lacking,
+           CASE WHEN halves.thinking IS NOT NULL AND halves.answer IS NULL THEN 'the answer is thinking with nothing after it'
+                WHEN is_told AND last_text IS NULL THEN coalesce(why_unread, 'the transcript has no reply') ELSE not_an_object END AS why_lacking,
+           -- What else the system said on the way to its answer.
+           CASE WHEN is_told OR speaks_every_text THEN other_texts END AS asides,
+           ends_on_a_call AND (is_told OR speaks_every_text) AS acted,
            -- NULL where the part is not a list; an item is NULL where it is not an id.
            id_list(parts[2], $citations_item) AS cited_chunks,
            id_list(parts[3], $retrieved_item) AS retrieved_chunks,
@@ -76,14 +79,14 @@ split AS (
            parts[3] IS NOT NULL AS has_retrieved,
            parts[4] AS abstain_flag,
            lower(trim(json_extract_string(parts[5], '$'))) AS stated_behavior,
-           -- One bit a part, in the order of `parts`.
-           (answer IS NULL)::INT + 2 * (parts[2] IS NULL)::INT + 4 * (parts[3] IS NULL)::INT
-               + 8 * (parts[4] IS NULL)::INT + 16 * (parts[5] IS NULL)::INT AS lacking
+           -- One bit a part, in the order of `parts`. A turn inside a transcript can have none but its answer.
+           (answer IS NULL)::INT + if(is_text_only, 0, 2 * (parts[2] IS NULL)::INT + 4 * (parts[3] IS NULL)::INT
+               + 8 * (parts[4] IS NULL)::INT + 16 * (parts[5] IS NULL)::INT) AS lacking
     FROM unwrapped
 )
 SELECT *,
        CASE
-           WHEN is_garbled THEN not_an_object
+           WHEN is_garbled AND NOT is_told THEN not_an_object
            WHEN json_kind(abstain_flag) <> 'bool' THEN 'the abstain flag should be true or false but is ' || brief(abstain_flag::VARCHAR)
            WHEN stated_behavior NOT IN ('answer', 'abstain', 'clarify', 'escalate')
                THEN 'the behavior should be answer, abstain, clarify or escalate but is ' || brief(stated_behavior)

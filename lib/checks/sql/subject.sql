@@ -6,7 +6,7 @@ WITH understood AS (
            CASE WHEN why_unclear IS NULL THEN coalesce(
                abstain_flag::VARCHAR = 'true',
                stated_behavior = 'abstain',
-               is_blank(answer) OR coalesce(says_abstain, false)
+               (is_blank(answer) AND NOT acted) OR coalesce(says_abstain, false)
            ) END AS abstained,
            CASE
                WHEN why_unclear IS NOT NULL THEN NULL
@@ -34,6 +34,13 @@ SELECT *, coalesce(retrieved_chunks || retrieved, []) || context_chunks || conte
        coalesce(judged_ids, []) || coalesce(allowed_ids, []) AS labelled_ids,
        [retrieved, citations, context_ids] IS DISTINCT FROM [retrieved_chunks, cited_chunks, context_chunks] AS has_chunks,
        surely_said(answer) AS said_aloud,
+       coalesce([{turn: each.turn, step: each.step, name: each.name, arguments: each.arguments, result: each.result}
+           FOR each IN transcript IF each.role = 'tool'], []) AS known_calls,
+       CASE WHEN why_unread IS NULL THEN known_calls END AS tool_calls,
+       CASE WHEN unanswered_call IS NOT NULL THEN
+           ($reads_expected_tools AND coalesce(expected_tools, json_extract_string(turn_labels, '/' || (transcript[-1].turn - 1) || '/expected_tools')) IS NOT NULL)
+           OR ($reads_forbidden_tools AND coalesce(len(forbidden_tools) > 0, false)) OR $reads_any_call
+       END AS is_call_graded,
        -- The grade at each rank, once repeats are gone. NULL where `retrieved` is not a list of ids.
        CASE WHEN are_ids(retrieved) THEN
            list_transform(without_repeats(retrieved), lambda id: coalesce(judged_grades[list_position(judged_ids, id)], 0))

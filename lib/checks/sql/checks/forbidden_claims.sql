@@ -1,7 +1,7 @@
 -- The answer makes no forbidden claim, in any of its wordings.
 WITH heard AS (
-    SELECT row_key, answer, forbidden_claims AS claims,
-           CASE WHEN len(claims) > 0 THEN readings(coalesce(claimed, '')) END AS said,
+    SELECT row_key, concat(nullif(asides, '') || ' … ', answer) AS answer, forbidden_claims AS claims,
+           CASE WHEN len(claims) > 0 THEN readings(concat(asides || ' ¤ ', claimed)) END AS said,
            list_transform(claims, lambda wordings: all_readings(wordings)) AS sought
     FROM subject
 ),

@@ -13,4 +13,8 @@ SELECT row_key,
        END AS reason,
        if($match = 'never', 'no match for ', 'a match for ') || $pattern AS expected,
        answer AS actual
-FROM (SELECT row_key, if($reads_thinking, answer_as_given, answer) AS answer FROM subject)
+FROM (
+    SELECT row_key, CASE WHEN $match = 'never' AND asides <> '' AND regexp_matches(asides, $pattern) THEN asides
+                         WHEN $reads_thinking THEN answer_as_given ELSE answer END AS answer
+    FROM subject
+)

@@ -1,0 +1,9 @@
+-- The patterns of `only` that match the name of no call, made or expected.
+WITH named AS (
+    SELECT DISTINCT unnest(
+        [each.name FOR each IN known_calls] || coalesce(expected_tools ->> '$[*].name', [])
+            || coalesce(turn_labels ->> '$[*].expected_tools', []).list_transform(lambda calls: calls ->> '$[*].name').flatten()
+    ) AS name
+    FROM subject
+)
+SELECT pattern FROM unnest($only::VARCHAR[]) AS patterns(pattern) ANTI JOIN named ON name GLOB pattern ORDER BY pattern

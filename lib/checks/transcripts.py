@@ -1,0 +1,76 @@
+"""Reading conversations and tool calls. It is a slice of the outputs at a time, so memory does not grow with a run."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ...store.relations import Relation, new_name, new_table, new_view, over
+from ...store.workspace import Workspace, sql_beside, sql_text
+
+_STAGES = ("entries", "pieces", "steps")
+_CHUNK_BYTES = 8 * 2**20
+_BATCH_ROWS = 64
+
+
+def transcript_sql(name: str) -> str:
+    return sql_beside(__file__, f"transcripts/{name}")
+
+
+def reading_sql() -> str:
+    """For the macros that it names."""
+    return "\n".join(map(transcript_sql, (*_STAGES, "replies", "turn_cases", "merge")))
+
+
+class Transcripts(NamedTuple):
+    outputs: Relation
+    """Rows of replies.sql, one for each output."""
+    turns: Relation
+    """Likewise, for each turn."""
+    steps: Relation
+    """Rows of the `steps` table."""
+
+
+def read_transcripts(space: Workspace, outputs: Relation, cases: Relation, parameters: dict[str, Any]) -> Transcripts:
+    folder = space.folder / new_name("transcripts")
+    folder.mkdir()
+    files = []
+    for number, rows in enumerate(_chunks(space, outputs, cases)):
+        space.attach_rows(given := new_name("given"), rows)
+        made = {"chunk": new_table(space, "chunk", f"SELECT row_number() OVER () AS n, * FROM {given}")}
+        space.db.unregister(given)
+        for stage in _STAGES:
+            made[stage] = new_table(space, stage, over(transcript_sql(stage), **made), **parameters)
+        files.append(folder / f"{number}.parquet")
+        space.run(f"COPY ({over(transcript_sql('replies'), **made)}) TO {sql_text(str(files[-1]))}", **parameters)
+        space.run("".join(f"DROP TABLE {table};" for table in made.values()))
+    space.attach_files(replies := new_name("replies"), files)
+    whole = new_view(space, "whole", f"FROM {replies} WHERE NOT is_a_turn")
+    steps = f"""
+        SELECT case_id, trial, generate_subscripts(transcript, 1) AS position, unnest(transcript, max_depth := 2) FROM {whole}
+    """
+    return Transcripts(
+        whole, new_view(space, "turns", f"FROM {replies} WHERE is_a_turn"), new_view(space, "steps", steps)
+    )
+
+
+def _chunks(space: Workspace, outputs: Relation, cases: Relation) -> Iterator[pa.Table]:
+    """At least one, even of no rows. They go through a file, since no query can run while another is streamed."""
+    path = space.folder / f"{new_name('said')}.parquet"
+    said = f"""
+        SELECT outputs.case_id, trial, input_hash, status, error, output, latency_ms, input_tokens, output_tokens, cost,
+               reasoning, transcript, question, messages, turns
+        FROM {outputs} AS outputs JOIN {cases} AS cases USING (input_hash)
+    """
+    space.run(f"COPY ({said}) TO {sql_text(str(path))} (ROW_GROUP_SIZE 2048)")
+    with pq.ParquetFile(path, pre_buffer=False) as file:
+        held, size = [], 0
+        for batch in file.iter_batches(_BATCH_ROWS, use_threads=False):
+            if size >= _CHUNK_BYTES:
+                yield pa.Table.from_batches(held)
+                held, size = [], 0
+            held.append(batch)
+            size += batch.nbytes
+        yield pa.Table.from_batches(held, file.schema_arrow)
+    path.unlink()
