@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from ...schemas.gates import RegressionsGate
 from ...schemas.plans import GradedRun
 from ...schemas.values import digest
-from ..statistics.confirmation import Finding, Suspect, can_be_significant, find_regressed
+from ..statistics.confirmation import Finding, Suspect, can_be_significant, find_regressed, too_poor_to_clear
 from ..statistics.exact import Counts
 from ..statistics.intervals import PairedSums
 from ..statistics.stepwise import finding_so_far, is_expected_to_pass, looks, passes_rarely
@@ -107,7 +107,8 @@ class Round:
         elif self.suspects:
             found, broad = find_regressed(list(self.suspects.values()), self.yardstick == "stored", first_trials)
             findings = dict(zip(self.suspects, found, strict=True))
-        findings.update((id, "unresolved") for id in self.unasked)
+        cleared = {id: self.suspects[id] for id, finding in findings.items() if finding == "flaky"}
+        findings.update((id, "unresolved") for id in (*too_poor_to_clear(cleared), *self.unasked))
         findings.update((id, "flaky") for id in self.lucky)
         return findings, broad
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ...schemas.plans import GradedRun
 from ...schemas.results import Comparison, SinceBest
+from ...store.holdout import may_show_sql
 from ..display.wording import count, some
 from .tables import Pair, Side
 
@@ -14,7 +15,11 @@ _WANTED = ("expected", "answers", "required_facts", "relevant_ids", "behavior", 
 def warnings_on(pair: Pair, comparison: Comparison) -> Iterator[str]:
     now = comparison.candidate
     if now.partial:
-        yield f"This is a partial run: --split or --limit left it {count(now.cases, 'case')}."
+        critical = pair.space.value(
+            f"SELECT count(*) FROM {pair.dataset} ANTI JOIN {pair.labels} USING (case_id) WHERE critical AND {may_show_sql()}"
+        )
+        left_out = f", and left out {count(critical, 'critical case')}" if critical else ""
+        yield f"This is a partial run: --split or --limit left it {count(now.cases, 'case')}{left_out}."
     if lapsed := comparison.not_applicable.count:
         ids = [case.id for case in comparison.not_applicable.cases]
         yield (

@@ -27,7 +27,7 @@ def regressions_gate(pair: Pair, gate: RegressionsGate, settled: Settled | None,
     if gate.max:
         found += f" ({gate.max:,} allowed)"
     if settled and settled.summary.broad_drop:
-        found += "; the suspects dropped when taken together"
+        found += "; taken together, the cases dropped beyond chance"
     findings = _of_drops(drops)
     if regressed > gate.max:
         return gate_from("regressions", [("fail", found), *findings])
@@ -43,7 +43,7 @@ def regressions_gate(pair: Pair, gate: RegressionsGate, settled: Settled | None,
         )
         return gate_from("regressions", [("inconclusive", f"{open_cases}; apart from that, {found}"), *findings])
     if flaky := changes.get("flaky"):
-        found += f"; {count(flaky, 'suspect')} proved flaky"
+        found += f"; {count(flaky, 'suspect')} excused as flaky"
     if worsened := changes.get("worsened"):
         unlimited = "" if pair.suite.gates.worsened else ", which gates.worsened can limit"
         found += f"; {count(worsened, 'case')} failed before and worsened{unlimited}"
@@ -101,4 +101,5 @@ def _why_unresolved(round: Round | None) -> str:
         return round.obstacle
     if round and round.ran_out:
         return f"the budget of {count(round.gate.max_calls, 'call')} ran out; raise regressions.max_calls"
-    return "too few trials with a known result to tell; raise regressions.confirm"
+    firmer = "" if round and round.yardstick == "fresh" else ", or run the baseline with --trials"
+    return f"too few trials with a known result to tell; raise regressions.confirm{firmer}"

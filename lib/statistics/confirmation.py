@@ -1,9 +1,10 @@
 """Telling a case that broke from one that is flaky, on trials made after it came under suspicion."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from math import comb
+from math import comb, sqrt
+from statistics import NormalDist
 from typing import Literal
 
 from .exact import Counts, chance_of, chance_of_all
@@ -71,6 +72,24 @@ def find_regressed(
         for index in [index for index in rest if suspects[index].counts.shortfall > 0] or rest:
             findings[index] = "regression"
     return findings, broad
+
+
+def too_poor_to_clear(cleared: Mapping[str, Suspect]) -> list[str]:
+    """Those that never failed before and now fail most trials, where a few stored trials cannot show that they fell.
+
+    Among many flaky cases some are like that by luck, so they must be most of those that would be cleared.
+    """
+    poor = {
+        id: case
+        for id, case in cleared.items()
+        if 0 < case.against_record.baseline_passes == case.against_record.baseline_trials
+        and 2 * case.passes < case.trials
+    }
+    passes, trials = sum(case.passes for case in poor.values()), sum(case.trials for case in poor.values())
+    if 2 * len(poor) <= len(cleared):
+        return []
+    chance_if_half_passed = NormalDist(trials / 2, sqrt(trials) / 2).cdf(passes + 0.5)
+    return list(poor) if chance_if_half_passed <= ALPHA else []
 
 
 def _is_thin(suspect: Suspect, suspects: int) -> bool:

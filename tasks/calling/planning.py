@@ -54,8 +54,8 @@ def promoted_baseline(store: Store, job: Job, request: Request) -> RunPlan | Non
     baseline = load_finished(store, run_id, file.suite.name)
     if baseline.dataset_version != job.dataset_version:
         request.notes.append(
-            f"The promoted baseline {run_id} was run on an earlier version of the dataset, and has no answer to a case "
-            f"that is new or reworded. For a baseline that has them all: {promote}."
+            f"The promoted baseline {run_id} was run on an earlier version of the dataset, so it has no answer to any "
+            f"case that was added or reworded since. If this run passes, it can take its place: {promote}."
         )
     return baseline
 

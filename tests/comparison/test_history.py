@@ -105,3 +105,10 @@ def test_a_budget_that_runs_out_between_steps_leaves_the_suspect_unresolved(nigh
     result = nightly.run(["a"])
     assert (result.verdict, result.confirmation.calls) == ("inconclusive", 2)
     assert "budget of 4 calls" in reason(result, "regressions")
+
+
+def test_one_stored_trial_does_not_excuse_cases_that_now_fail_most_trials(nightly):
+    nights(nightly, [])
+    result = nightly.run(["a" * 9 + ".."] * 3)
+    assert (result.verdict, len(ids(result.unresolved))) == ("inconclusive", 3)
+    assert "run the baseline with --trials" in reason(result, "regressions")

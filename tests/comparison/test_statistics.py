@@ -1,7 +1,7 @@
 import random
 
 import pytest
-from passline.lib.statistics.confirmation import Suspect, find_regressed
+from passline.lib.statistics.confirmation import Suspect, find_regressed, too_poor_to_clear
 from passline.lib.statistics.intervals import PairedSums, rate
 from passline.lib.statistics.margins import cases_to_settle, drop_verdict
 from scipy import stats
@@ -61,3 +61,10 @@ def test_one_suspect_is_decided_by_fishers_test():
 def test_a_broken_case_does_not_take_flaky_ones_with_it():
     findings, broad = find_regressed([Suspect(10, 10, 0, 10), Suspect(8, 10, 6, 10)], baseline_is_stored=False)
     assert (findings, broad) == (["regression", "flaky"], False)
+
+
+def test_suspects_that_never_failed_and_now_mostly_do_are_not_cleared_unless_they_are_a_few_among_flaky_ones():
+    poor = {"a": Suspect(1, 1, 2, 10), "b": Suspect(1, 1, 10, 40, record=(3, 3))}
+    flaky = {"c": Suspect(1, 1, 6, 10), "d": Suspect(1, 1, 1, 10, record=(2, 3))}
+    assert too_poor_to_clear(poor) == ["a", "b"]
+    assert too_poor_to_clear(poor | flaky) == too_poor_to_clear({"a": poor["a"]}) == []
