@@ -77,7 +77,7 @@ def _says_nothing(pair: Pair, comparison: Comparison) -> Iterator[str]:
     elif _has_one_output(pair, pair.candidate):
         baseline_varies = pair.baseline and not _has_one_output(pair, pair.baseline)
         if baseline_varies or not asks_for_something(pair, comparison):
-            yield "The candidate gave the same output to every case. It may refuse everything."
+            yield "The candidate gave the same output to every case that it answered. It may refuse everything."
 
 
 def asks_for_something(pair: Pair, comparison: Comparison) -> bool:

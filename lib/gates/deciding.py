@@ -42,4 +42,7 @@ def all_gates(
     gates.append(evidence_gate(pair, candidate, baseline))
     ungated = GateResult(name="evidence", verdict="inconclusive", reason="every gate is turned off")
     decided = [gate for gate in gates if gate] or [ungated]
+    if not candidate.passed and [(gate.name, gate.verdict) for gate in decided] == [("regressions", "pass")]:
+        reason = "the candidate passes no case, and regressions, the only gate, allows the loss of all"
+        decided.append(GateResult(name="evidence", verdict="inconclusive", reason=reason))
     return [*decided, *([suite_gate(changes)] if changes else []), *admission_gates(candidate)]

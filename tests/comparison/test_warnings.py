@@ -122,3 +122,10 @@ def test_breaks_follow_each_of_two_models_that_take_turns(scripted):
         ("small", "c001", []),
         ("next", "c002", ["model"]),
     ]
+
+
+def test_a_partial_run_counts_the_critical_cases_left_out_and_a_lone_max_does_not_pass_the_loss_of_all(scripted):
+    scripted.define([*cases(3)[:2], cases(3, critical=True)[2]], gates={"regressions": {"max": 20}})
+    result = scripted.run(["a", "a"], "old", limit=2)
+    assert "left out 1 critical case" in result.warnings[0]
+    assert gates(result) == {"regressions": "pass", "evidence": "inconclusive"}
