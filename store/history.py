@@ -7,7 +7,7 @@ from ..schemas.plans import GradedRun
 from ..schemas.results import Comparison
 from ..schemas.tables.comparisons import CONFIRMATIONS
 from ..schemas.tables.datasets import CASES
-from ..schemas.tables.runs import GRADES, GRADINGS, OUTPUTS, RUNS
+from ..schemas.tables.runs import GRADES, GRADINGS, OUTPUTS, RUNS, STEPS
 from .analysts import connect
 from .comparisons import find_comparison
 from .holdout import may_show, record_reveal
@@ -99,10 +99,15 @@ def describe_case(store: Store, sides: dict[str, GradedRun], case_id: str, revea
         for side, graded in sides.items():
             _attach(space, graded)
             grades = space.rows("FROM grades WHERE case_id = $id ORDER BY check_name <> 'call', check_name", id=case_id)
+            space.attach("steps", STEPS, **graded.key)
+            steps = space.rows(
+                "SELECT * EXCLUDE (case_id) FROM steps WHERE case_id = $id ORDER BY position", id=case_id
+            )
             space.run(
                 "CREATE OR REPLACE TEMP TABLE asked AS FROM outputs WHERE input_hash = $hash", hash=case["input_hash"]
             )
             for output in space.rows(f"SELECT *, {thinking_apart(space, 'asked')} AS parts FROM asked ORDER BY trial"):
+                output["steps"] = [step for step in steps if step["trial"] == output["trial"]]
                 own = [grade for grade in grades if grade["trial"] == output["trial"]]
                 outputs.append(
                     {"side": side, "run_id": graded.run.run_id, "system": graded.run.system, **output, "grades": own}

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _EXAMPLES = Path(__file__).parents[2] / "datasets"
 _SCHEMA_FILE = "suite.schema.json"
 _FOR_EDITORS = f"# yaml-language-server: $schema={_SCHEMA_FILE}\n"
-_NIGHTLY_SYSTEMS = {"refund": "fixed", "support": "better", "streaming": "better"}
+_NIGHTLY_SYSTEMS = {"refund": "fixed", "support": "better", "streaming": "better", "agent": "better"}
 _RELEASES = {
     "better": "A release that corrects typos and prefers the policy to old articles",
     "broken": "The same, deployed with a stale index and without its scope filter",
@@ -88,7 +88,7 @@ def _print_briefly(comparison: "Comparison", store: str | None) -> None:
     default="refund",
     show_default=True,
     help="refund is three cases with recorded outputs; support is a working RAG application; "
-    "streaming is a service that streams prose with [1] markers.",
+    "streaming is a service that streams prose with [1] markers; agent holds conversations and calls tools.",
 )
 def init(folder: Path, example: str) -> None:
     """Copy an example suite to start from.

@@ -130,6 +130,7 @@ def _print_case(shown: dict[str, Any]) -> None:
     for output in shown["outputs"]:
         title = f"{output['side']} {one_line(output['system'])}, trial {output['trial']}: {output['status']}"
         click.secho(f"\n{title}", bold=True)
+        _print_steps(output, shown["outputs"])
         if thinking := output["parts"]["thinking"]:
             click.secho(indent(visible(thinking), "thinking | ", lambda _: True), dim=True)
         said = (output["parts"]["rest"], output["error"])
@@ -142,6 +143,21 @@ def _print_case(shown: dict[str, Any]) -> None:
         click.secho("\nAsked again", bold=True)
         columns = ["side", "trial", "outcome", "status", "output"]
         print_table(columns, ([trial[name] for name in columns] for trial in shown["confirmations"]), width=100)
+
+
+def _print_steps(output: dict[str, Any], outputs: list[dict[str, Any]]) -> None:
+    from ...lib.display.transcripts import heading, lined_up, parting, said
+
+    others = [each for each in outputs if each["side"] != output["side"] and each["steps"]]
+    other = next((each for each in others if each["trial"] == output["trial"]), others[0] if others else None)
+    rows = lined_up(other["steps"] if other else [], output["steps"])
+    parts_at = parting(rows) if other and output["steps"] else None
+    for index, (_, step) in enumerate(rows):
+        if other and index == parts_at:
+            click.secho(f"-- here it parts from the {other['side']} --", fg="red")
+        if step:
+            result = "" if step["result"] is None else f"\n-> {step['result']}"
+            click.echo(indent(visible(said(step) + result), f"{heading(step):>9} | ", lambda _: True))
 
 
 COMMANDS = [runs, show]

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import pyarrow as pa
@@ -13,6 +14,7 @@ from .figures import sides
 from .marking import Stretch, laid_out, marked
 from .outline import Group
 from .records import Records
+from .transcripts import Excerpt, excerpt, read_steps
 
 MAX_CHARACTERS = 4000
 MAX_SOURCES = 8
@@ -21,6 +23,7 @@ _MAX_ITEMS = 20
 # Long values are cut in SQL, so that they never reach Python's memory.
 _CASES = f"""
     SELECT case_id, left(question, {MAX_CHARACTERS + 1}) AS question, left(messages, {MAX_CHARACTERS + 1}) AS messages,
+           left(turns[1], {MAX_CHARACTERS + 1}) AS first_turn,
            list_transform(
                list_concat(
                    list_filter(context, lambda passage: list_contains(relevant_ids, passage.id)),
@@ -38,6 +41,8 @@ _CASES = f"""
                'Accepted': some_of(answers),
                'Must say': some_of(list_transform(required_facts, lambda fact: array_to_string(fact, ' / '))),
                'Must not say': some_of(list_transform(forbidden_claims, lambda fact: array_to_string(fact, ' / '))),
+               'Must call': left(expected_tools, {MAX_CHARACTERS + 1}),
+               'Must not call': some_of(forbidden_tools),
                'Relevant': some_of(relevant_ids),
                'Scope': left(scope, {MAX_CHARACTERS + 1}),
                'Variables': left(vars, {MAX_CHARACTERS + 1})
@@ -85,6 +90,11 @@ class Example:
             return dict(zip(texts, marked(*texts.values()), strict=True))
         return {side: [Stretch(text, False)] for side, text in texts.items()}
 
+    @cached_property
+    def excerpt(self) -> Excerpt | None:
+        before, now = (self.outputs.get(side, {}).get("steps", []) for side in ("baseline", "candidate"))
+        return excerpt(before, now) if before or now else None
+
 
 def anchor(case_id: str) -> str:
     return "case-" + (case_id if re.fullmatch(r"[\w.-]{1,80}", case_id, re.ASCII) else digest(case_id))
@@ -105,6 +115,10 @@ def read_examples(records: Records, wanted: list[tuple[Group, ListedCase]]) -> l
         side: {row["case_id"]: row for row in space.rows(chosen, run=run.run_id, side=side)}
         for side, run in sides(records.comparison).items()
     }
+    for side, run in sides(records.comparison).items():
+        trials = {case_id: output["trial"] for case_id, output in outputs[side].items()}
+        for case_id, steps in read_steps(records, run.run_id, trials).items():
+            outputs[side][case_id]["steps"] = steps
     return [
         Example(
             group.kind, case, cases[case.id], {side: own[case.id] for side, own in outputs.items() if case.id in own}

@@ -11,7 +11,7 @@ from markupsafe import Markup
 
 from ...schemas.results import ListedCase
 from ...store.holdout import may_show
-from ..display import wording
+from ..display import transcripts, wording
 from ..display.templates import compiled_cache
 from ..display.text import clip, visible
 from ..gates.verdicts import worst_first
@@ -21,6 +21,7 @@ from .examples import MAX_CHARACTERS, anchor, read_examples
 from .marking import marked
 from .outline import Group, Outline
 from .records import Records
+from .transcripts import MAX_STEP_CHARACTERS
 
 _FIRST_GROUP_EXAMPLES = 200
 _OTHER_GROUP_EXAMPLES = 50
@@ -54,6 +55,8 @@ _TEMPLATES.globals.update(
     marked=marked,
     may_show=may_show,
     max_characters=MAX_CHARACTERS,
+    transcripts=transcripts,
+    max_step_characters=MAX_STEP_CHARACTERS,
 )  # pyright: ignore
 
 

@@ -9,7 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from ...schemas.results import Comparison
 from ...schemas.tables.comparisons import CHANGES
 from ...schemas.tables.datasets import CASES
-from ...schemas.tables.runs import GRADES, GRADINGS, OUTPUTS
+from ...schemas.tables.runs import GRADES, GRADINGS, OUTPUTS, STEPS
 from ...schemas.tables.table import Table
 from ...store.holdout import may_show_sql
 from ...store.runs import load_plan
@@ -60,6 +60,9 @@ class Records:
         self._attach(CHANGES, [{"suite": comparison.suite, "comparison_id": comparison.comparison_id}])
         self._attach(OUTPUTS, runs)
         self._attach(GRADES, [run | grading for run in runs])
+        self.has_steps = any(space.store.keys(STEPS, **run, **grading) for run in runs)
+        if self.has_steps:
+            self._attach(STEPS, [run | grading for run in runs])
         marker = space.store.read_rows(GRADINGS, **keys[now.run_id], **grading)[0]
         self.checks: list[dict[str, Any]] = json.loads(marker["settings"])["checks"]
         self.stages = group_checks(self.checks)

@@ -31,8 +31,10 @@ _COLUMNS = {
     **dict.fromkeys(("case_id", "category"), "redact_label({column})"),
     **dict.fromkeys(("question", "messages", "vars", "scope", "expected"), "redact({column})"),
     **dict.fromkeys(("actual", "reason", "output", "error", "reasoning"), "redact({column})"),
+    **dict.fromkeys(("transcript", "text", "name", "arguments", "result"), "redact({column})"),
+    **dict.fromkeys(("tool_results", "expected_tools", "turn_labels"), "redact({column})"),
     **dict.fromkeys(("required_facts", "forbidden_claims"), _EACH % "list_transform(item, lambda text: redact(text))"),
-    "answers": _EACH % "redact(item)",
+    **dict.fromkeys(("answers", "turns", "forbidden_tools"), _EACH % "redact(item)"),
     "relevant_ids": _EACH % "redact_label(item)",
     "context": _EACH % "struct_pack(id := redact_label(item.id), text := redact(item.text))",
 }

@@ -70,3 +70,11 @@ def hostile(tmp_path_factory):
         "@new <i>", [{"id": text, "output": HOSTILE}, {"id": "plain", "error": text}], versions={"app": text}
     )
     return _published(project, "@new <i>", "old")
+
+
+@pytest.fixture(scope="session")
+def agent(tmp_path_factory):
+    """The agent example's broken release."""
+    project = Project(tmp_path_factory.mktemp("agent"))
+    project.copy_example("agent")
+    return _published(project, "broken", "baseline")

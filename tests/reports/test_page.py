@@ -11,7 +11,7 @@ _OFFLINE = "--disable-gpu --disable-quic --no-first-run --disable-background-net
 
 
 @pytest.fixture(scope="module")
-def browser(blocked, hostile, flaky):
+def browser(blocked, hostile, flaky, agent):
     """The reports are made first: Playwright holds this thread's event loop, which a run needs."""
     program = require("chromium")
     with sync_playwright() as playwright:
@@ -130,3 +130,13 @@ def test_a_query_is_copied_as_a_command_that_a_shell_reads_back_whole(visit, blo
 
     query = page.locator("#checks .sql code").text_content()
     assert shlex.split(page.evaluate("navigator.clipboard.readText()")) == ["passline", "sql", query]
+
+
+def test_transcripts_stand_side_by_side_and_open_where_they_part(visit, agent):
+    page = visit(agent, "#case-late-return")
+    before, now = page.locator("#case-late-return .parting + .steps > div").all()
+    assert (before.inner_text(), 'issue_refund {"order_id":"1002"}' in now.inner_text()) == ("", True)
+    first_turn = page.locator("#case-late-return .transcript").get_by_text("Which order is it?").first
+    assert not first_turn.is_visible()
+    page.locator("#case-late-return .transcript summary").click()
+    assert first_turn.is_visible()
