@@ -4,8 +4,9 @@ from ..lib.comparison.earlier import Earlier
 from ..lib.comparison.history import History, Night
 from ..lib.display.progress import log
 from ..lib.suites.loading import SuiteFile
+from ..schemas.losses import Acceptance
 from ..schemas.plans import GradedRun, RunPlan
-from ..schemas.results import Acceptance, Comparison
+from ..schemas.results import Comparison
 from ..schemas.suite import Suite
 from ..store.holdout import current_user
 from ..store.store import Store

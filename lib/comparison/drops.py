@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 
 from ...schemas.checks import CALL_CHECK
-from ...schemas.results import Drop
+from ...schemas.losses import Drop
 from ..statistics.confirmation import fell
 from ..statistics.exact import Counts
 from ..statistics.first_asks import ALPHA, alpha_for_a_check, fell_alone, fell_together, shortfall

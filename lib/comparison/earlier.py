@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
+from ...schemas.losses import EarlierVerdict
 from ...schemas.plans import RunPlan
-from ...schemas.results import EarlierVerdict
 from ...schemas.suite import Suite
 from ...schemas.tables.comparisons import CONFIRMATIONS
 from ...schemas.tables.trends import SCORES

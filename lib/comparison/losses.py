@@ -8,8 +8,9 @@ from pydantic_core import to_jsonable_python
 
 from ...schemas.cases import LABELS
 from ...schemas.checks import MODELS, OutputLayout
+from ...schemas.losses import Lost, SuiteChanges
 from ...schemas.plans import GradedRun
-from ...schemas.results import MAX_LISTED_CASES, Lost, SuiteChanges
+from ...schemas.results import MAX_LISTED_CASES
 from ...schemas.tables.datasets import CASES
 from ...schemas.tables.runs import GRADINGS
 from ...store.holdout import may_show_sql

@@ -1,7 +1,8 @@
 """What a reader should know about a comparison, besides its gates."""
 
 from ...schemas.checks import MODELS
-from ...schemas.results import Acceptance, Comparison
+from ...schemas.losses import Acceptance
+from ...schemas.results import Comparison
 from ..display.wording import count, some
 from ..statistics.confirmation import can_be_significant
 from .grading_notes import grading_notes

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from ...schemas.losses import SinceBest
 from ...schemas.plans import GradedRun
-from ...schemas.results import Comparison, SinceBest
+from ...schemas.results import Comparison
 from ...store.holdout import may_show_sql
 from ..display.wording import count, some
 from .tables import Pair, Side

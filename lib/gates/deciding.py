@@ -1,6 +1,7 @@
 """Every gate of a suite, on one pair of runs."""
 
-from ...schemas.results import Drop, GateResult, RunSummary, SuiteChanges
+from ...schemas.losses import Drop, SuiteChanges
+from ...schemas.results import GateResult, RunSummary
 from ..comparison.settling import Settled
 from ..comparison.tables import Pair
 from .ceilings import ceiling_gate

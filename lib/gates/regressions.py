@@ -2,7 +2,8 @@
 
 from ...schemas.checks import CALL_CHECK
 from ...schemas.gates import RegressionsGate, WorsenedGate
-from ...schemas.results import Drop, GateResult
+from ...schemas.losses import Drop
+from ...schemas.results import GateResult
 from ..comparison.listing import first_ids
 from ..comparison.rounds import Round
 from ..comparison.settling import Settled

@@ -1,6 +1,7 @@
 """The gate on what the suite itself has lost. Deleting a case must not be a way to pass it."""
 
-from ...schemas.results import GateResult, Lost, SuiteChanges
+from ...schemas.losses import Lost, SuiteChanges
+from ...schemas.results import GateResult
 from ..display.wording import count, some
 
 _WORDS = {

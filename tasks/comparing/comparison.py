@@ -20,8 +20,9 @@ from ...lib.comparison.warnings import since_best, warnings_on
 from ...lib.gates.deciding import all_gates
 from ...lib.gates.idle import idle_settings
 from ...lib.gates.verdicts import worst
+from ...schemas.losses import Acceptance
 from ...schemas.plans import GradedRun
-from ...schemas.results import Acceptance, Comparison
+from ...schemas.results import Comparison
 from ...schemas.tables.comparisons import CHANGES, CONFIRMATIONS, GATES, HISTORY
 from ...schemas.values import digest
 
