@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 _MAX_SHOWN = 100
+_ABSENT = object()
 
 Candidates = Sequence[Sequence[int]]
 """For each expected call, the positions of the calls that would do for it."""
@@ -20,12 +21,27 @@ class Call(NamedTuple):
         return self.name if self.arguments is None else f"{self.name}({_shown(self.arguments)})"
 
 
+class _Difference(NamedTuple):
+    """Most are found on the way to a pairing, and are never put into words."""
+
+    path: str
+    wanted: Any
+    given: Any
+
+    def __str__(self) -> str:
+        if self.wanted is _ABSENT:
+            return f"with the extra argument {self.path}"
+        if self.given is _ABSENT:
+            return f"without {self.path}, which should be {_shown(self.wanted)}"
+        return f"with {self.path or 'the arguments'} {_shown(self.given)}, which should be {_shown(self.wanted)}"
+
+
 def mismatches(
     wanted: list[Call], made: list[Call], *, in_order: bool, allows_extra: bool, allows_keys: bool
 ) -> list[str]:
     """What is wrong with the calls, if anything."""
 
-    def differences(want: Call, call: Call) -> Iterator[str]:
+    def differences(want: Call, call: Call) -> Iterator[_Difference]:
         return iter(()) if want.arguments is None else _differences(want.arguments, call.arguments, "", allows_keys)
 
     candidates = [
@@ -39,7 +55,7 @@ def mismatches(
         if alike := {at: list(differences(want, made[at])) for at in spare if made[at].name == want.name}:
             nearest = min(alike, key=lambda at: len(alike[at]))
             spare.remove(nearest)
-            found.append(f"calls {want.name} ({made[nearest].place}) {' and '.join(alike[nearest][:3])}")
+            found.append(f"calls {want.name} ({made[nearest].place}) {' and '.join(map(str, alike[nearest][:3]))}")
         else:
             found.append(f"does not call {want}")
     # With no call expected, allowing further ones would leave nothing to check.
@@ -78,20 +94,20 @@ def first_out_of_order(candidates: Candidates) -> int | None:
     return None
 
 
-def _differences(wanted: Any, given: Any, path: str, allows_keys: bool) -> Iterator[str]:
+def _differences(wanted: Any, given: Any, path: str, allows_keys: bool) -> Iterator[_Difference]:
     if isinstance(wanted, dict) and isinstance(given, dict):
         for key, value in wanted.items():
             if key in given:
                 yield from _differences(value, given[key], _inside(path, key), allows_keys)
             else:
-                yield f"without {_inside(path, key)}, which should be {_shown(value)}"
+                yield _Difference(_inside(path, key), value, _ABSENT)
         if not allows_keys:
-            yield from (f"with the extra argument {_inside(path, key)}" for key in given if key not in wanted)
+            yield from (_Difference(_inside(path, key), _ABSENT, given[key]) for key in given if key not in wanted)
     elif isinstance(wanted, list) and isinstance(given, list) and len(wanted) == len(given):
         for index, (value, item) in enumerate(zip(wanted, given, strict=True)):
             yield from _differences(value, item, f"{path}[{index}]", allows_keys)
     elif wanted != given or isinstance(wanted, bool) != isinstance(given, bool):
-        yield f"with {path or 'the arguments'} {_shown(given)}, which should be {_shown(wanted)}"
+        yield _Difference(path, wanted, given)
 
 
 def _inside(path: str, key: str) -> str:
