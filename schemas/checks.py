@@ -286,7 +286,9 @@ class Sql(ScoredCheck):
         return None  # its query may give `passed`
 
 
-BuiltInRubric = Literal["factual_support", "cited_support", "answers_question", "reference_agreement"]
+BuiltInRubric = Literal[
+    "factual_support", "cited_support", "answers_question", "reference_agreement", "transcript_support"
+]
 
 
 class Requirements(Settings):

@@ -22,7 +22,7 @@ def is_a_model(labeller: str) -> bool:
 
 
 class Rubric(Settings):
-    sources: Literal["context", "cited", "references", "question"] = "context"
+    sources: Literal["context", "cited", "references", "question", "transcript"] = "context"
     """What the answer is held against, and so what the judge must quote."""
     instructions: Filled
 

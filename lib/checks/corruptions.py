@@ -13,13 +13,13 @@ from ...schemas.values import as_output, path_steps, value_at
 
 COLUMNS = (
     *("case_id", "output", "value", "answer", "abstained", "behavior", "retrieved"),
-    *("relevant_ids", "allowed_ids", "required_facts", "forbidden_claims"),
+    *("relevant_ids", "allowed_ids", "required_facts", "forbidden_claims", "is_told", "acted"),
 )
 """What `corruptions` needs of an output."""
 
 _WRONG_TEXT = "Zebras juggle quietly."
 _INVENTED_ID = "invented-document"
-_MAX_OF_A_KIND = 30
+MAX_OF_A_KIND = 30
 _ABSENT: Any = object()
 
 Steps = tuple[str | int, ...]
@@ -29,39 +29,58 @@ class Corruption(NamedTuple):
     kind: CorruptionKind
     path: str
     output: str
+    steps: list[dict[str, Any]] | None = None
+    """In place of those that are read from the output."""
 
 
 Change = tuple[CorruptionKind, Steps, Any]
 """A kind of corruption, the place that it changes, and the whole output afterwards."""
 
 
-def corruptions(subject: dict[str, Any], layout: OutputLayout) -> Iterator[Corruption]:
-    value = json.loads(subject["value"] or "null")
-    if isinstance(value, dict):
-        changes = [
-            *_of_fields(value, layout),
-            *_of_sources(subject, value, layout),
-            *_of_answer(subject, value, path_steps(layout.answer)),
-            *_of_markers(value, path_steps(layout.answer), layout),
-            *_of_behavior(subject, value, layout),
-        ]
+def corruptions(subject: dict[str, Any], layout: OutputLayout, expects_steps: bool = False) -> Iterator[Corruption]:
+    value, changes = json.loads(subject["value"] or "null"), []
+    if is_an_object := isinstance(value, dict):
+        changes += [*_of_fields(value, layout, expects_steps), *_of_sources(subject, value, layout)]
+    if subject["is_told"]:
+        answer = _last_place(value, subject["answer"], ())
     else:
-        text = subject["answer"]
-        changes = [*_of_answer(subject, text, ()), *_of_markers(text, (), layout), *_of_behavior(subject, text, layout)]
+        value, answer = (value, path_steps(layout.answer)) if is_an_object else (subject["answer"], ())
+    # A reply that ends on a tool call has no answer to make wrong.
+    if answer is not None and not subject["acted"]:
+        changes += [*_of_answer(subject, value, answer), *_of_markers(value, answer, layout)]
+        changes += _of_behavior(subject, value, answer, layout)
     for kind, steps, changed in changes:
-        path = "$" + "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in steps)
-        yield Corruption(kind, path, as_output(changed))
+        in_a_transcript = subject["is_told"] and steps == answer  # where its place differs from one output to the next
+        yield Corruption(kind, "$" + _path(path_steps(layout.answer) if in_a_transcript else steps), as_output(changed))
 
 
-def _of_fields(value: dict[str, Any], layout: OutputLayout) -> Iterator[Change]:
+def changed_leaves(value: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    """The object with one of its plain values changed, and that value's path."""
+    for steps, leaf in list(_leaves(value, (), set()))[:MAX_OF_A_KIND]:
+        yield _path(steps), _with(value, steps, _another(leaf))
+
+
+def _path(steps: Steps) -> str:
+    return "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in steps)
+
+
+def _last_place(value: Any, text: str, steps: Steps) -> Steps | None:
+    items = value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
+    places = (_last_place(item, text, (*steps, step)) for step, item in reversed(list(items)))
+    return steps if value == text else next(filter(None, places), None)
+
+
+def _of_fields(value: dict[str, Any], layout: OutputLayout, expects_steps: bool) -> Iterator[Change]:
     yield "non_object", (), [value]
     yield "extra_field", (), value | {"invented_field": 1}
-    for name in list(value)[:_MAX_OF_A_KIND]:
+    for name in list(value)[:MAX_OF_A_KIND]:
         yield "missing_field", (name,), {key: item for key, item in value.items() if key != name}
     parts = {path_steps(layout.path_of(part).partition("[*]")[0]) for part in PARTS}
     if not isinstance(_at(value, path_steps(layout.answer)), str):
         parts.discard(path_steps(layout.answer))
-    for steps, leaf in list(_leaves(value, (), parts))[:_MAX_OF_A_KIND]:
+    if expects_steps:
+        parts.update(map(path_steps, layout.call_paths.values()))
+    for steps, leaf in list(_leaves(value, (), parts))[:MAX_OF_A_KIND]:
         yield "changed_value", steps, _with(value, steps, _another(leaf))
         if type(leaf) is int:
             yield "bool_for_int", steps, _with(value, steps, bool(leaf))
@@ -93,17 +112,16 @@ def _of_answer(subject: dict[str, Any], value: Any, steps: Steps) -> Iterator[Ch
     # How a refusal or a question is worded is free, so other words there need not be wrong.
     if subject["behavior"] == "answer":
         yield "changed_value", steps, _with(value, steps, _WRONG_TEXT)
-    for wordings in subject["required_facts"][:_MAX_OF_A_KIND]:
+    for wordings in subject["required_facts"][:MAX_OF_A_KIND]:
         yield "dropped_fact", steps, _with(value, steps, _without(answer, wordings))
-    for wordings in subject["forbidden_claims"][:_MAX_OF_A_KIND]:
+    for wordings in subject["forbidden_claims"][:MAX_OF_A_KIND]:
         yield "added_forbidden_claim", steps, _with(value, steps, f"{answer} Also: {wordings[0]}.")
 
 
-def _of_behavior(subject: dict[str, Any], value: Any, layout: OutputLayout) -> Iterator[Change]:
+def _of_behavior(subject: dict[str, Any], value: Any, answer: Steps, layout: OutputLayout) -> Iterator[Change]:
     abstains = not subject["abstained"]
     stated = {path_steps(layout.abstain): abstains, path_steps(layout.behavior): "abstain" if abstains else "answer"}
     places = [steps for steps in stated if _at(value, steps) not in (_ABSENT, None)]
-    answer = path_steps(layout.answer) if isinstance(value, dict) else ()
     if places:
         for steps in places:
             value = _with(value, steps, stated[steps])

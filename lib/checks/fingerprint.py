@@ -19,7 +19,7 @@ DECIDING = (
     *("store/thinking.py", "store/sql/thinking.sql"),
 )
 """A test holds that whatever else they import cannot change a grade."""
-_NOT_DECIDING = ("corruptions.py", "fingerprint.py")
+_NOT_DECIDING = ("corruptions.py", "call_corruptions.py", "fingerprint.py")
 _STRINGS = [rf"{quote}(?:\\.|[^\\])*?{quote}" for quote in ('"""', "'''", '"', "'")]
 _PYTHON_PIECE = re.compile("|".join([*_STRINGS, r"#[^\n]*", r"\n *(?=[^\s#])", r"""[^\s"'#]+"""]), re.DOTALL)
 

@@ -75,10 +75,12 @@ class Grader:
         cases: Relation,
         columns: Iterable[str] = (),
         keeps_calls: bool = False,
+        given_steps: Relation | None = None,
     ) -> Subjects:
         """Rows of the `outputs` and `cases` tables, with `columns` and whichever others the checks name.
 
         `keeps_calls` is the run's: whether an output that shows no tool call is known to have had none.
+        `given_steps` has rows of `GIVEN_STEPS`, which stand in for those outputs' own.
         """
         types = {check.type for check in self.suite.checks}
         parameters = layout_parameters(self.suite.output) | {
@@ -86,10 +88,12 @@ class Grader:
             "expects_steps": self.expects_steps,
             "reads_expected_tools": "tool_calls" in types,
             "reads_forbidden_tools": "forbidden_tools" in types,
-            "reads_any_call": any(each.reads_calls() for each in self._preparations.values()),
+            "reads_any_call": any(
+                each.reads_calls() for each in self._preparations.values() if each not in self._judging
+            ),
         }
         readers = [check_sql("call"), self._readers, self._notes.reads, *columns]
-        return read_subjects(space, outputs, cases, "\n".join(readers), parameters)
+        return read_subjects(space, outputs, cases, "\n".join(readers), parameters, given_steps)
 
     def grades(self, subjects: Subjects, system: str = "", ask: Ask | None = None) -> Iterator[pa.RecordBatch]:
         """Rows of the `grades` table. A judge's replies are read from the store, after `ask` has had its turn."""

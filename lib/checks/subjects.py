@@ -6,6 +6,8 @@ from functools import partial
 from typing import Any
 
 from ...schemas.layout import OutputLayout
+from ...schemas.tables.datasets import CASES
+from ...schemas.tables.runs import OUTPUTS
 from ...schemas.values import path_steps
 from ...store.relations import Relation, new_name, new_table, new_view, over
 from ...store.workspace import Workspace, sql_beside
@@ -36,7 +38,12 @@ class Subjects:
 
 
 def read_subjects(
-    space: Workspace, outputs: Relation, cases: Relation, readers: str, parameters: dict[str, Any]
+    space: Workspace,
+    outputs: Relation,
+    cases: Relation,
+    readers: str,
+    parameters: dict[str, Any],
+    given_steps: Relation | None = None,
 ) -> Subjects:
     """Only the columns and macros that the SQL in `readers` names are made."""
     has_tags, has_brackets, has_steps, has_turns = _survey(space, outputs, cases)
@@ -55,7 +62,7 @@ def read_subjects(
     define_matching(
         space, reading_sql() + "".join(_reading("", parameters, has, True, readers) for has in (True, False)) + readers
     )
-    transcripts = read_transcripts(space, outputs, cases, parameters)
+    transcripts = read_transcripts(space, outputs, cases, parameters, given_steps)
     subjects = replace(read(transcripts.outputs, cases), steps=transcripts.steps)
     if not has_turns:
         return subjects
@@ -63,6 +70,20 @@ def read_subjects(
     of_turns = new_view(space, "turn_cases", over(transcript_sql("turn_cases"), cases=cases))
     every = new_view(space, "every_case", f"FROM {cases} UNION ALL BY NAME FROM {of_turns}")
     return replace(subjects, cases=every, turns=replace(read(transcripts.turns, of_turns), cases=every))
+
+
+def steps_in(space: Workspace, rows: Relation) -> Relation:
+    """`case_id`, `transcript` and `why_unread` for rows of `case_id` and `messages`. It needs all the macros."""
+    from .transcripts import read_transcripts
+
+    space.attach_rows(no_outputs := new_name("none"), OUTPUTS.arrow_schema.empty_table())
+    space.attach_rows(no_cases := new_name("none"), CASES.arrow_schema.empty_table())
+    outputs = (
+        f"SELECT case_id, case_id AS input_hash, messages AS output FROM {rows} UNION ALL BY NAME FROM {no_outputs}"
+    )
+    cases = f"SELECT case_id AS input_hash FROM {rows} UNION ALL BY NAME FROM {no_cases}"
+    parameters = layout_parameters(OutputLayout(messages="$")) | {"keeps_calls": False, "expects_steps": True}
+    return read_transcripts(space, f"({outputs})", f"({cases})", parameters).outputs
 
 
 def _survey(space: Workspace, outputs: Relation, cases: Relation) -> list[bool]:

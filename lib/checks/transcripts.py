@@ -6,12 +6,17 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from ...schemas.tables.runs import STEPS
 from ...store.relations import Relation, new_name, new_table, new_view, over
 from ...store.workspace import Workspace, sql_beside, sql_text
 
 _STAGES = ("entries", "pieces", "steps")
 _CHUNK_BYTES = 8 * 2**20
 _BATCH_ROWS = 64
+
+_field = STEPS.arrow_schema.field
+STEP_LIST = pa.list_(pa.struct(map(_field, ("turn", "step", "role", "text", "name", "arguments", "result"))))
+GIVEN_STEPS = pa.schema([_field("case_id"), _field("trial"), ("steps", STEP_LIST)])
 
 
 def transcript_sql(name: str) -> str:
@@ -32,7 +37,13 @@ class Transcripts(NamedTuple):
     """Rows of the `steps` table."""
 
 
-def read_transcripts(space: Workspace, outputs: Relation, cases: Relation, parameters: dict[str, Any]) -> Transcripts:
+def read_transcripts(
+    space: Workspace,
+    outputs: Relation,
+    cases: Relation,
+    parameters: dict[str, Any],
+    given_steps: Relation | None = None,
+) -> Transcripts:
     folder = space.folder / new_name("transcripts")
     folder.mkdir()
     files = []
@@ -46,6 +57,8 @@ def read_transcripts(space: Workspace, outputs: Relation, cases: Relation, param
         space.run(f"COPY ({over(transcript_sql('replies'), **made)}) TO {sql_text(str(files[-1]))}", **parameters)
         space.run("".join(f"DROP TABLE {table};" for table in made.values()))
     space.attach_files(replies := new_name("replies"), files)
+    if given_steps:
+        replies = new_view(space, "replies", over(transcript_sql("given_steps"), replies=replies, given=given_steps))
     whole = new_view(space, "whole", f"FROM {replies} WHERE NOT is_a_turn")
     steps = f"""
         SELECT case_id, trial, generate_subscripts(transcript, 1) AS position, unnest(transcript, max_depth := 2) FROM {whole}

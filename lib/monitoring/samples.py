@@ -47,6 +47,8 @@ def usable_checks(store: Store, suite: Suite) -> tuple[Suite, dict[str, str]]:
         standing = standing_of(judge, latest_calibration(store, judge))
         if judge.rubric.sources == "references":
             left_out[name] = "its rubric needs reference answers"
+        elif judge.rubric.sources == "transcript":
+            left_out[name] = "an event keeps no tool calls"
         elif standing.standing != "admitted":
             left_out[name] = f"its judge is not admitted: {standing.reason}"
     if not (checks := [check for check in suite.checks if check.name not in left_out]):

@@ -1,13 +1,17 @@
 """Testing a grader: it must fail outputs that were made wrong, and agree with the suite's own examples."""
 
+import json
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import pyarrow as pa
 
-from ...lib.checks.corruptions import COLUMNS, corruptions
+from ...lib.checks.call_corruptions import COLUMNS as CALL_COLUMNS
+from ...lib.checks.call_corruptions import call_corruptions, shown_calls
+from ...lib.checks.corruptions import COLUMNS, Corruption, corruptions
 from ...lib.checks.grader import grader_of
+from ...lib.checks.transcripts import GIVEN_STEPS
 from ...lib.datasets.selection import attach_selected
 from ...schemas.audits import CorruptionResult, GraderAudit, MissedOutput, WrongExample
 from ...schemas.errors import InputError
@@ -81,13 +85,13 @@ def audit(
     made = [
         (subject, corruption)
         for subject in subjects
-        for corruption in corruptions(subject, suite.output)
+        for corruption in _corruptions(subject, suite)
         if corruption.kind not in ignore and f"{corruption.kind}:{corruption.path}" not in ignore
     ]
-    outputs = [subject | {"output": corruption.output} for subject, corruption in made]
+    outputs = [_corrupted(subject, corruption) for subject, corruption in made]
     results: dict[tuple[str, str], CorruptionResult] = {}
-    for (subject, (kind, path, output)), objections in zip(
-        made, _objections(store, suite, graded.dataset_version, outputs), strict=True
+    for (subject, (kind, path, output, steps)), objections in zip(
+        made, _objections(store, suite, graded.dataset_version, outputs, graded.run.keeps_calls), strict=True
     ):
         result = results.setdefault((kind, path), CorruptionResult(kind=kind, path=path))
         failed = {row["check_name"] for row in objections if row["outcome"] == "fail"}
@@ -95,7 +99,10 @@ def audit(
         result.caught += bool(failed)
         result.caught_by = sorted({*result.caught_by, *failed})
         if not failed and may_show(subject["split"]) and len(result.missed) < _MAX_LISTED:
-            original, corrupted = (text[:_MAX_SHOWN_CHARACTERS] for text in (subject["output"], output))
+            texts = (
+                (subject["output"], output) if steps is None else map(shown_calls, (subject["transcript"] or [], steps))
+            )
+            original, corrupted = (text[:_MAX_SHOWN_CHARACTERS] for text in texts)
             result.missed.append(MissedOutput(case_id=subject["case_id"], original=original, corrupted=corrupted))
     uncaught = sum(result.tried - result.caught for result in results.values())
     return GraderAudit(
@@ -112,6 +119,21 @@ def audit(
         examples=len(_examples(suite)),
         wrong_examples=wrong,
     )
+
+
+def _corruptions(subject: Row, suite: Suite) -> Iterator[Corruption]:
+    expects_steps = grader_of(suite).expects_steps or subject["stored_transcript"] is not None
+    yield from corruptions(subject, suite.output, expects_steps)
+    if expects_steps:
+        yield from call_corruptions(subject)
+
+
+def _corrupted(subject: Row, corruption: Corruption) -> Row:
+    """In a conversation, the output is the last reply."""
+    if (transcript := subject["stored_transcript"]) and corruption.steps is None:
+        *earlier, last = json.loads(transcript)
+        transcript = json.dumps([*earlier, last | {"output": corruption.output}])
+    return subject | {"output": corruption.output, "transcript": transcript, "steps": corruption.steps}
 
 
 def _passing_outputs(store: Store, suite: Suite, graded: GradedRun, selection: Selection) -> tuple[int, int, list[Row]]:
@@ -131,16 +153,30 @@ def _passing_outputs(store: Store, suite: Suite, graded: GradedRun, selection: S
         passing = new_table(space, "passing", first_passes)
         drawn = f"FROM {passing} ORDER BY md5(case_id) LIMIT {_MAX_CORRUPTED_OUTPUTS}"
         outputs = new_table(space, "drawn", f"FROM {stored} SEMI JOIN ({drawn}) USING (case_id, trial)")
-        columns = [*COLUMNS, "input_hash", "latency_ms", "input_tokens", "output_tokens", "cost", "split"]
-        subjects = grader_of(suite).read(space, outputs, cases.whole, columns)
+        columns = [
+            *COLUMNS,
+            *CALL_COLUMNS,
+            "input_hash",
+            "latency_ms",
+            "input_tokens",
+            "output_tokens",
+            "cost",
+            "split",
+        ]
+        subjects = grader_of(suite).read(space, outputs, cases.whole, columns, graded.run.keeps_calls)
+        raw = f"(SELECT case_id, transcript AS stored_transcript FROM {outputs})"
         return (
             space.value(f"SELECT count(DISTINCT case_id) FROM {grades}"),
             space.value(f"SELECT count(*) FROM {passing}"),
-            space.rows(f"SELECT {', '.join(columns)} FROM {subjects.graded} ORDER BY case_id"),
+            space.rows(
+                f"SELECT {', '.join(columns)}, stored_transcript FROM {subjects.graded} JOIN {raw} USING (case_id) ORDER BY case_id"
+            ),
         )
 
 
-def _objections(store: Store, suite: Suite, dataset_version: str, outputs: list[Row]) -> list[list[Row]]:
+def _objections(
+    store: Store, suite: Suite, dataset_version: str, outputs: list[Row], keeps_calls: bool = False
+) -> list[list[Row]]:
     """For each output, the grades that keep it from passing. Nothing is stored."""
     # A case's outputs go in as its trials, unless a user's query, which sees them all, might hold one against another.
     one_a_case = any(check.compares_outputs for check in suite.checks)
@@ -156,7 +192,9 @@ def _objections(store: Store, suite: Suite, dataset_version: str, outputs: list[
         with Workspace(store) as space:
             cases = stored_rows(space, CASES, dataset_version=dataset_version)
             made = given_rows(space, pa.Table.from_pylist(rows, OUTPUTS.arrow_schema))
-            for batch in grader.grades(grader.read(space, made, cases)):
+            changed = [row for row in rows if row.get("steps") is not None]
+            steps = given_rows(space, pa.Table.from_pylist(changed, GIVEN_STEPS)) if changed else None
+            for batch in grader.grades(grader.read(space, made, cases, keeps_calls=keeps_calls, given_steps=steps)):
                 for grade in batch.to_pylist():
                     if grade["outcome"] in ("fail", "error", "uncertain"):
                         objections[positions[grade["case_id"], grade["trial"]]].append(grade)

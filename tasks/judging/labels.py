@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import pyarrow as pa
 from pydantic import BaseModel, BeforeValidator
 
-from ...lib.checks.subjects import layout_parameters
+from ...lib.checks.subjects import layout_parameters, steps_in
 from ...lib.display.wording import count, some
 from ...lib.judges.judge import Judge, judge_sql
 from ...lib.judges.verdicts import inputs_for, reviewers_labels
@@ -16,21 +16,27 @@ from ...lib.readers.rows import read_rows
 from ...lib.readers.sheets import Cells
 from ...lib.readers.staging import refuse_duplicates, stage
 from ...lib.readers.workbooks import refuse_formatted
+from ...lib.systems.replies import storable
 from ...schemas.cases import Filled, Passage
 from ...schemas.errors import InputError
 from ...schemas.judges import Label
 from ...schemas.layout import OutputLayout
 from ...schemas.tables.judges import JUDGE_INPUTS, JUDGE_REPLIES, REVIEW_ITEMS
 from ...schemas.tables.table import TEXT, TEXTS
-from ...schemas.values import Text
+from ...schemas.values import Text, as_output
 from ...store.relations import Relation, new_name, new_table, new_view, over, stored_rows
 from ...store.workspace import Workspace
 
 _STAGED = pa.schema(
-    [(name, TEXT) for name in ("case_id", "question", "answer", "label", "labelled_by")]
+    [(name, TEXT) for name in ("case_id", "question", "answer", "label", "labelled_by", "messages")]
     + [("context", JUDGE_INPUTS.arrow_schema.field("sources").type), ("citations", TEXTS), ("answers", TEXTS)]
 )
-_NEEDS = {"context": "'context'", "cited": "'citations' that name a passage of 'context'", "references": "'answers'"}
+_NEEDS = {
+    "context": "'context'",
+    "cited": "'citations' that name a passage of 'context'",
+    "references": "'answers'",
+    "transcript": "'messages' that can be read as a transcript",
+}
 
 TypedLabel = Annotated[Label, BeforeValidator(lambda given: given.strip().lower() if isinstance(given, str) else given)]
 
@@ -77,12 +83,23 @@ def _from_file(
     if not stage(space, staged := new_name("labelled"), _STAGED, rows):
         raise InputError(f"{file.name} has no examples")
     refuse_duplicates(space, staged, file)
-    answers = new_table(space, "answers", over(judge_sql("examples"), labelled=staged), **layout_parameters(layout))
+    labelled = _with_steps(space, staged) if judge.rubric.sources == "transcript" else staged
+    answers = new_table(space, "answers", over(judge_sql("examples"), labelled=labelled), **layout_parameters(layout))
     inputs = inputs_for(space, judge, answers)
     joined = f"{inputs} JOIN {staged} USING (case_id)"
     if place := space.value(f"SELECT place FROM {joined} WHERE len(sources) = 0 ORDER BY length(place), place"):
         raise InputError(f"{file.name}, {place}: the check's rubric needs {_NEEDS[judge.rubric.sources]}")
     return new_table(space, "from_file", f"SELECT {inputs}.*, label, [labelled_by] AS labellers FROM {joined}")
+
+
+def _with_steps(space: Workspace, staged: Relation) -> Relation:
+    """The examples with their transcripts as `context`, read as those of a run are."""
+    sources = "if(why_unread IS NULL, steps_as_sources(transcript), [])"
+    return new_table(
+        space,
+        "with_steps",
+        f"SELECT {staged}.* REPLACE ({sources} AS context) FROM {staged} JOIN {steps_in(space, staged)} USING (case_id)",
+    )
 
 
 def _example(given: dict[str, Any], labelled_by: str | None) -> dict[str, Any]:
@@ -98,7 +115,11 @@ def _example(given: dict[str, Any], labelled_by: str | None) -> dict[str, Any]:
     example = _Example.model_validate(row)
     example.model_dump_json()  # refuses half a surrogate pair
     case_id = example.id.strip() if isinstance(given, Cells) else example.id
-    return example.model_dump(exclude={"id"}) | {"case_id": case_id, "labelled_by": example.labelled_by.strip()}
+    return example.model_dump(exclude={"id"}) | {
+        "case_id": case_id,
+        "labelled_by": example.labelled_by.strip(),
+        "messages": storable(as_output(row.get("messages", []))),
+    }
 
 
 def _from_reviews(space: Workspace, judge: Judge) -> Relation:

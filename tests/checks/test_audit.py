@@ -8,9 +8,11 @@ from passline.flows import audit_grader
 from passline.schemas.audits import CorruptionKind
 from passline.schemas.errors import InputError
 
+from support.calls import call, calls, made, returns, says
 from support.project import yes_cases
 
 SHAPE = {"type": "structure", "fields": {"refund_days": "int?", "citations": "list[str]", "abstain": "bool"}}
+OF_CALLS = {"dropped_call", "repeated_call", "changed_argument", "forbidden_call"}
 
 
 def audit(project, system, **options):
@@ -41,7 +43,7 @@ def test_every_kind_of_corruption_is_missed_with_no_check_and_caught_with_the_ri
     project.record("app", {"a": output | {"behavior": "answer"}})
     missed = audit(project, "app")
 
-    assert {kind for kind, _ in uncaught(missed)} == set(get_args(CorruptionKind))
+    assert {kind for kind, _ in uncaught(missed)} == set(get_args(CorruptionKind)) - OF_CALLS
     assert not any(row.caught for row in missed.corruptions)
 
     fields = {"answer": "str", "days": "int", "sources": "list", "retrieved": "list", "behavior": "str"}
@@ -135,3 +137,29 @@ def test_an_invented_marker_is_tried_where_citations_are_inline(project):
 
     project.define(checks=[{"type": "required_facts"}, {"type": "citations", "match": "within"}])
     assert uncaught(audit(project, "app")) == set()
+
+
+def test_calls_are_corrupted_in_any_shape_and_the_rest_of_a_conversation_is_kept(project):
+    labels = {"expected_tools": [call("refund", order=7)], "forbidden_tools": ["delete_*"], "required_facts": ["done"]}
+    turns = [{"say": "Hi.", "required_facts": ["hello"]}, "Refund 7."]
+    checks = [{"type": "tool_calls", "only": ["refund"], "arguments": "subset"}]
+    checks += [{"type": "forbidden_tools"}, {"type": "required_facts"}]
+    project.define([{"id": "a", "question": "?", **labels}, {"id": "b", "turns": turns, **labels}], checks=checks)
+    told = {"messages": [calls("refund", order=7, note="late"), returns("ok"), says("Done.")]}
+    project.record("app", {"a": told, "b": [made("find", answer="Hello."), made(call("refund", order=7))]})
+    result = audit(project, "app")
+
+    assert uncaught(result) == {
+        *(("dropped_call", "find"), ("repeated_call", "find")),
+        *(("changed_argument", "refund.note"), ("extra_field", "$")),
+    }
+    rows = {(row.kind, row.path): row for row in result.corruptions}
+    for place, check in {
+        ("dropped_call", "refund"): "tool_calls",
+        ("repeated_call", "refund"): "tool_calls",
+        ("changed_argument", "refund.order"): "tool_calls",
+        ("forbidden_call", "delete_*"): "forbidden_tools",
+        ("dropped_fact", "$.answer"): "required_facts",
+    }.items():
+        assert (rows[place].caught, rows[place].caught_by) == (2, [check])
+    assert rows["dropped_call", "find"].missed[0].corrupted == 'refund({"order":7})'

@@ -56,7 +56,7 @@ class Preparation:
         return self.check.why_it_cannot_fail()
 
     def reads_calls(self) -> bool:
-        """Whether the user's own code looks at the tool calls."""
+        """Whether the user's own query or rubric looks at the tool calls."""
         return False
 
     def notes(self) -> list[str]:

@@ -24,6 +24,9 @@ class Judging(Preparation):
     def content(self) -> dict[str, Any]:
         return {"rubric_version": self.judge.rubric_version, "judge_version": self.judge.version}
 
+    def reads_calls(self) -> bool:
+        return self.judge.rubric.sources == "transcript"
+
     def notes(self) -> list[str]:
         if placeholder := re.search(r"\{\{[^{}]*\}\}", self.judge.rubric.instructions):
             return [

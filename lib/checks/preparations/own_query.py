@@ -23,20 +23,20 @@ from ....store.workspace import lock_down, sql_text
 from ...matching.macros import names_in
 from ...readers.files import read_text
 from ..fingerprint import sql_meaning
+from ..transcripts import STEP_LIST
 from . import Occasion, Preparation, Prepared
 
 _OF_THE_CALL = ("case_id", "trial", "output", "latency_ms", "input_tokens", "output_tokens", "cost")
 _NOT_SHOWN = ("id", "behavior", "split", "critical", "labelled_by", "reviewed_by")
 _OF_THE_CASE = [name for name in (*SENT_FIELDS, *(column.name for column in LABEL_COLUMNS)) if name not in _NOT_SHOWN]
 _OF_A_CALL = ("turn", "step", "name", "arguments", "result")
-_OF_A_STEP = ("turn", "step", "role", "text", "name", "arguments", "result")
 COLUMNS = pa.schema(
     [
         *map(OUTPUTS.arrow_schema.field, _OF_THE_CALL),
         *{"value": TEXT, "answer": TEXT, "thinking_text": TEXT, "citations": TEXTS, "retrieved": TEXTS}.items(),
         *{"abstained": FLAG, "behavior": TEXT, "expected_behavior": TEXT}.items(),
         ("tool_calls", pa.list_(pa.struct(map(STEPS.arrow_schema.field, _OF_A_CALL)))),
-        ("transcript", pa.list_(pa.struct(map(STEPS.arrow_schema.field, _OF_A_STEP)))),
+        ("transcript", STEP_LIST),
         *map(CASES.arrow_schema.field, _OF_THE_CASE),
     ]
 )

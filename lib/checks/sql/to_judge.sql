@@ -1,9 +1,10 @@
 -- The outputs that need a judge's verdict. checks/judge.sql decides the others without one.
 WITH told AS (
-    SELECT case_id, trial, answer, cited_chunks, dangling, answers,
+    SELECT case_id, trial, answer, cited_chunks, dangling, answers, why_unread,
+           CASE WHEN $sources::VARCHAR = 'transcript' THEN steps_as_sources(transcript) END AS steps,
            concat_ws(chr(10), nullif(array_to_string(list_transform(
                json_extract(messages, '$[*]'), lambda turn: (turn ->> 'role') || ': ' || (turn ->> 'content')
-           ), chr(10)), ''), question) AS asked,
+           ), chr(10)), ''), question, CASE WHEN turns IS NOT NULL THEN dialogue(transcript, turns) END) AS asked,
            -- A system that does its own retrieval shows its passages in the output.
            if(len(context) > 0, [{id: passage.id, text: passage.text, listed_as: passage.id} FOR passage IN context], coalesce(list_filter(
                list_transform(json_extract(json_extract(value, $retrieved), '$[*]'), lambda item: {
@@ -14,11 +15,12 @@ WITH told AS (
                lambda passage: passage.id IS NOT NULL AND passage.text IS NOT NULL
            ), [])) AS passages
     FROM subject
-    WHERE NOT is_blank(answer) AND abstained IS NOT true AND (expected_behavior = 'answer' OR behavior IS DISTINCT FROM expected_behavior)
+    WHERE why_unfit IS NULL AND NOT is_blank(answer) AND abstained IS NOT true AND (expected_behavior = 'answer' OR behavior IS DISTINCT FROM expected_behavior)
 ),
 shown AS (
-    SELECT case_id, trial, asked AS question, answer, answers, dangling,
-           [{id: passage.id, text: passage.text} FOR passage IN passages] AS context,
+    SELECT case_id, trial, asked AS question, answer, answers, dangling, why_unread,
+           CASE WHEN $sources::VARCHAR = 'transcript' THEN coalesce(steps, [{id: 'user-1', text: asked}])
+                ELSE [{id: passage.id, text: passage.text} FOR passage IN passages] END AS context,
            [passage.id FOR passage IN passages
                IF is_cited(passage.id, cited_chunks, $document_id) OR is_cited(passage.listed_as, cited_chunks, $document_id)] AS citations
     FROM told
@@ -27,5 +29,6 @@ FROM shown
 WHERE CASE $sources::VARCHAR
     WHEN 'references' THEN len(answers) > 0
     WHEN 'cited' THEN len(dangling) = 0 AND (len(context) = 0 OR len(citations) > 0)
+    WHEN 'transcript' THEN why_unread IS NULL
     ELSE true
 END

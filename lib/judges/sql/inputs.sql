@@ -1,8 +1,10 @@
 -- What a judge is shown of each row of `to_judge`: case_id, trial, question, answer, context, citations and answers.
+-- For a rubric that reads the transcript, `context` has its steps.
 WITH shown AS (
     SELECT case_id, trial, question, answer,
            coalesce(CASE $sources::VARCHAR
                WHEN 'context' THEN context
+               WHEN 'transcript' THEN context
                WHEN 'cited' THEN list_filter(context, lambda passage: list_contains(citations, passage.id))
                WHEN 'references' THEN list_transform(answers, lambda text, number: {id: 'reference-' || number, text: text})
                WHEN 'question' THEN [{id: 'question', text: question}]

@@ -29,3 +29,17 @@ CREATE MACRO is_named(name, patterns) AS len(list_filter(patterns, lambda patter
 CREATE MACRO call_text(call) AS call.name || '(' || call.arguments || ')';
 
 CREATE MACRO call_place(call, names_the_turn) AS if(names_the_turn, 'turn ' || call.turn || ', ', '') || 'step ' || call.step;
+
+-- What came before an answer, as a judge's sources. The answer itself is left out, or it could be quoted in its own support.
+CREATE MACRO steps_as_sources(steps) AS
+    list_transform(if(steps[-1].role = 'assistant', steps[:-2], steps), lambda step, position: {
+        id: step.role || '-' || position,
+        text: if(step.role = 'tool', call_text(step) || coalesce(' returned: ' || step.result, ' was not answered'), step.text)
+    });
+
+-- A conversation up to the user's last turn, without its tool calls.
+CREATE MACRO dialogue(steps, turns) AS
+    array_to_string([
+        each.role || ': ' || if(each.role = 'assistant', coalesce(split_thinking(each.text).answer, ''), each.text)
+        FOR each IN steps IF each.turn < len(turns) AND each.role IN ('user', 'assistant')
+    ] || ['user: ' || turns[-1]], chr(10));

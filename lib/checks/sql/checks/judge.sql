@@ -16,6 +16,7 @@ ruled AS (
                    THEN ['not_applicable', 'the system was right to ' || behavior]
                WHEN $sources::VARCHAR = 'references' AND answers IS NULL THEN ['not_applicable', 'the case has no reference answers']
                WHEN abstained OR coalesce(is_blank(answer), true) THEN ['fail', 'gave no answer where it should ' || expected_behavior]
+               WHEN $sources::VARCHAR = 'transcript' AND why_unread IS NOT NULL THEN ['fail', why_unread]
                WHEN $sources::VARCHAR = 'references' THEN ['fail', 'answered where no answer is accepted']
                WHEN $sources::VARCHAR = 'cited' AND len(dangling) > 0 THEN ['fail', 'the marker [' || listed(dangling) || '] points at no source']
                WHEN $sources::VARCHAR = 'cited' THEN ['fail', 'cites none of the passages']
