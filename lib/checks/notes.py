@@ -35,6 +35,7 @@ class Notes:
             columns_read & {"relevant_ids", "judgments", "allowed_ids"}
         )
         self._reads_claims = "forbidden_claims" in columns_read and suite.output.thinking == "drop"
+        self._forbids_tools = any(check.type == "forbidden_tools" for check in suite.checks)
         self._narrowed = [check for check in suite.checks if isinstance(check, ToolCalls) and check.only]
 
     @property
@@ -55,6 +56,8 @@ class Notes:
             yield from self._on_near_ids(subjects)
         if self._reads_claims and subjects.may_have_thinking:
             yield from self._on_thinking(subjects)
+        if self._forbids_tools and subjects.space.value(f"SELECT max(len(known_calls)) = 0 FROM {subjects.whole}"):
+            yield "No output of this run shows a tool call, so forbidden_tools had none to look at."
         for check in self._narrowed:
             query = over(check_sql("notes/idle_patterns"), subject=subjects.graded)
             if idle := ", ".join(pattern for (pattern,) in subjects.space.run(query, only=check.only)):

@@ -93,12 +93,14 @@ def test_the_matching_is_as_large_as_any():
         assert all(at in candidates[want] for want, at in pairs.items())
 
 
-def test_a_pattern_that_would_leave_out_every_call_is_refused_or_reported():
+def test_a_check_that_would_see_no_call_is_refused_or_reported():
     with pytest.raises(InputError, match="matches any result"):
         grade_all([{"type": "tool_calls", "failed_when": "Error|"}], [])
     check = {"type": "tool_calls", "only": ["refnd*", "find", "cancel"]}
-    (note,) = notes_on([check], [(expects("cancel", REFUND), made(FIND))])
-    assert note.endswith("matches no call, made or expected: refnd*.")
+    case = {"turns": [{"say": "Hi.", **expects("find")}, "Bye."], **expects("cancel", REFUND)}
+    no_calls, idle = notes_on([check, {"type": "forbidden_tools"}], [(case, [made(), made()])])
+    assert no_calls.startswith("No output of this run shows a tool call")
+    assert idle.endswith("matches no call, made or expected: refnd*.")
 
 
 def test_forbidden_calls_and_steps_count_even_in_vain():

@@ -77,7 +77,7 @@ def test_what_cannot_be_read_is_a_failure_and_never_no_calls():
         {"type": "forbidden_tools"},
         [
             (FORBIDS, made(), "pass"),
-            (FORBIDS, {"tool_calls": None}, "pass"),
+            (FORBIDS, {"tool_calls": None}, "fail", "does not tell which tools"),
             (FORBIDS, {"messages": [says("No.") | {"tool_calls": None, "toolCalls": []}]}, "pass"),
             (FORBIDS, Spoken([[says("No.")]]), "pass"),
             (FORBIDS, "No.", "fail", "nothing at $.messages or $.tool_calls"),

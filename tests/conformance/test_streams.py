@@ -54,16 +54,6 @@ def calls_of(stream):
     ]
 
 
-def calls_in(messages):
-    for message in messages:
-        functions = [call["function"] for call in message.get("tool_calls", [])]
-        for function in [message] if message.get("type") == "function_call" else functions:
-            yield function["name"], json.loads(function["arguments"])
-        for block in message["content"] if isinstance(message.get("content"), list) else []:
-            if block["type"] == "tool_use":
-                yield block["name"], block["input"]
-
-
 @pytest.mark.parametrize("api", SYSTEMS)
 def test_each_stream_gives_its_text_status_usage_and_calls(project, endpoint, api):
     streams = {name: stream for name, stream in recorded().items() if stream["api"] == api}
@@ -74,14 +64,16 @@ def test_each_stream_gives_its_text_status_usage_and_calls(project, endpoint, ap
         content_type="text/event-stream",
     )
     project.evaluate("live")
-    rows = project.sql(
-        "SELECT case_id, transcript, reasoning, status, output, input_tokens, output_tokens FROM outputs"
-    )
-    assert {row[0]: row[3:] for row in rows} == {name: expected_of(stream) for name, stream in streams.items()}
-    for name, transcript, reasoning, *_ in rows:
-        found = list(calls_in(json.loads(transcript)[0]["messages"])) if transcript else []
+    rows = project.sql("SELECT case_id, reasoning, status, output, input_tokens, output_tokens FROM outputs")
+    assert {row[0]: row[2:] for row in rows} == {name: expected_of(stream) for name, stream in streams.items()}
+    called = project.sql("SELECT case_id, name, try(json(arguments)) FROM tool_calls ORDER BY step")
+    assert not project.sql("FROM steps WHERE role = 'unknown'")
+    for name, reasoning, *_ in rows:
+        found = [(tool, json.loads(arguments or "null")) for case_id, tool, arguments in called if case_id == name]
         if streams[name]["finish"] == "max_tokens":  # the SDK completes arguments that were cut off
             assert [call for call, _ in found] == [call for call, _ in calls_of(streams[name])]
+        elif "web_search" in name and api == "anthropic":  # the provider ran it, so the SDK lists no call
+            assert found == [("web_search", {"query": "San Francisco weather today"})]
         else:
             assert found == calls_of(streams[name]), name
         assert bool(reasoning) == ("thinking" in name), name

@@ -27,7 +27,7 @@ parsed AS (
 located AS (
     SELECT *, json_extract(value, [$messages, $tool_calls, $answer]) AS parts,
            CASE WHEN parts[1]::VARCHAR NOT IN ('null', '[]') AND NOT by_model THEN parts[1] END AS reported,
-           CASE WHEN NOT by_model THEN parts[2] END AS listed
+           CASE WHEN parts[2]::VARCHAR <> 'null' AND NOT by_model THEN parts[2] END AS listed
     FROM parsed
 )
 SELECT n, entry, turns, output, reasoning, by_model, listed,
