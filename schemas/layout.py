@@ -9,6 +9,14 @@ from .values import JsonPath, ListPath, Settings, Text
 Part = Literal["answer", "citations", "retrieved", "abstain", "behavior"]
 PARTS: tuple[Part, ...] = get_args(Part)
 INLINE = "inline"
+EARLIER_EVENTS = "earlier_events"
+"""Where a streamed output has the values of its parts that later ones replaced."""
+
+THINKING_WORDS = ("think", "thinking", "thought", "reasoning")
+# Patterns that Python and RE2 read alike. Mistral's tag is in capitals, which tells it from prose in brackets.
+OPENS_THINKING = rf"(?:(?i:<(?:{'|'.join(THINKING_WORDS)})>)|\[THINK\])"
+CLOSES_THINKING = rf"(?:(?i:</(?:{'|'.join(THINKING_WORDS)})>)|\[/THINK\])"
+THINKING_TAG = f"(?:{OPENS_THINKING}|{CLOSES_THINKING})"
 
 
 def _check_phrase(phrase: str) -> str:

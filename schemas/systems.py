@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, model_validator
 
+from .layout import EARLIER_EVENTS
 from .sources import FileFormat, Mapped
 from .values import JsonPath, Location, Settings, Text
 
@@ -213,6 +214,8 @@ class StreamPaths(Settings):
     def _has_one_answer(self) -> Self:
         if "answer" in self.fields:
             raise ValueError("'fields' cannot name 'answer', which is the joined 'text'")
+        if EARLIER_EVENTS in self.fields:
+            raise ValueError(f"'fields' cannot name '{EARLIER_EVENTS}', which holds the values that were replaced")
         if self.reasoning == self.text:
             raise ValueError(
                 "'reasoning' and 'text' have one path; leave 'reasoning' out, and name the answer's 'event'"

@@ -48,6 +48,7 @@ class ResolvedSystem:
         """Covers all that can change an answer, but no secret: a wrong key can be mended, and the run resumed."""
         # A local path is left out so that another checkout can resume the run.
         settings = in_use(self.settings, exclude={*PACING_KEYS, "path", "prompt_file"})
+        settings.get("login", {}).pop("token", None)
         return digest([map_texts(settings, _hide_literal_secret), self.public_settings.get("path")])
 
 

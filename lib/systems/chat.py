@@ -101,6 +101,11 @@ def objects_in(items: Any) -> list[dict[str, Any]]:
     return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
 
 
+def is_cut_short(reason: Any) -> bool:
+    """Whether a finish reason is known to be bad."""
+    return isinstance(reason, str) and reason.lower() in _CUT_SHORT
+
+
 def ended(text: str | None, reason: Any, calls: list[Call], field: str) -> Reply:
     """A model's reply, by why it stopped. A reason that is not known to be good is not. `field` is its name there."""
     reply = Reply("ok", text, calls=calls, uses_tools=bool(calls))

@@ -5,7 +5,7 @@ from typing import Any
 from ...schemas.systems import OpenAISystem
 from ...schemas.values import as_output
 from ..suites.placeholders import inert
-from .chat import SINCE, ModelClient, described, ended, endpoint, joined_text, objects_in, offered
+from .chat import SINCE, ModelClient, described, ended, endpoint, is_cut_short, joined_text, objects_in, offered
 from .failures import reported_error
 from .replies import Call, Draft, Fields, Message, Reply, parse_reply, pick, text_or_none, token_count
 from .secrets import Secrets
@@ -131,7 +131,9 @@ class CompletionStream(Stream):
         for choice in objects_in(chunk.get("choices")):
             if not choice.get("index"):
                 error = error or choice.get("error")
-                self._finish_reason = choice.get("finish_reason") or self._finish_reason
+                # A gateway's own last chunk may say `stop` after the model's `length`.
+                if (reason := choice.get("finish_reason")) and not is_cut_short(self._finish_reason):
+                    self._finish_reason = reason
                 if isinstance(delta := choice.get("delta"), dict) and not self._add(delta):
                     return Reply("malformed", error="a chunk's content is not text")
         return reported_error(error) if error else None

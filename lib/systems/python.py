@@ -8,6 +8,7 @@ from typing import Any
 from ...schemas.errors import InputError
 from ...schemas.systems import PythonSystem
 from .importing import import_function
+from .pieces import AnswerPieces
 from .replies import Draft, Fields, Reply, Request, case_of, parse_reply, reply_from
 from .running import Runner
 from .secrets import Secrets
@@ -32,7 +33,8 @@ class PythonClient:
 
     async def attempt(self, request: Request, draft: Draft) -> Reply:
         case = deepcopy(request.body)  # a function that changes its argument must not change the next attempt's
-        return await self._runner.reply(partial(self._function, case, **self._params), draft, self._read)
+        pieces = AnswerPieces(self._settings.max_reply_bytes, draft)
+        return await self._runner.reply(partial(self._function, case, **self._params), pieces, self._read)
 
     async def close(self) -> None:
         self._runner.close()

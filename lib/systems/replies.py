@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Protocol
 from pydantic_core import from_json
 
 from ...schemas.cases import SENT_FIELDS
+from ...schemas.layout import CLOSES_THINKING, OPENS_THINKING, THINKING_TAG
 from ...schemas.systems import HttpSystem, PythonSystem, UsagePaths
 from ...schemas.values import Status, canonical_json, path_steps, value_at
 
@@ -18,9 +19,11 @@ Fields = dict[str, Any]
 Message = dict[str, Any]
 
 _ABSENT = object()
-_TAG = "(?:think|thinking|thought|reasoning)>"
+_BLANK = r"[\s\u200b\ufeff]*"
 # Some chat templates open the first block themselves. One that is never closed runs to the end.
-_BEFORE_THE_ANSWER = re.compile(rf"(?is)(?:(?>.*?(?=</?{_TAG}))</{_TAG})?(?:\s*<{_TAG}.*?(?:</{_TAG}|\Z))*\s*")
+_BEFORE_THE_ANSWER = re.compile(
+    rf"(?s)(?:(?>.*?(?={THINKING_TAG})){CLOSES_THINKING})?(?:{_BLANK}{OPENS_THINKING}.*?(?:{CLOSES_THINKING}|\Z))*{_BLANK}"
+)
 
 
 class Reach(Enum):
@@ -99,12 +102,12 @@ class Draft:
 
     @property
     def text(self) -> str:
-        return "".join(self.pieces)
+        return whole_characters("".join(self.pieces))
 
     def complete(self, reply: Reply, started: float) -> Reply:
         """Give the reply what only the draft knows."""
         if self.thoughts:
-            reply.reasoning = reply.reasoning or "".join(self.thoughts)
+            reply.reasoning = reply.reasoning or whole_characters("".join(self.thoughts))
         if self.pieces:
             text = self.text
             reply.output = reply.output or text
@@ -165,6 +168,11 @@ def parse_reply(text: str) -> Any:
 def storable(text: str) -> str:
     """Half a surrogate pair is not UTF-8, so it is kept as its escape."""
     return text if text.isascii() else text.encode(errors="backslashreplace").decode()
+
+
+def whole_characters(text: str) -> str:
+    """JavaScript cuts text between the halves of a surrogate pair. A half that stays alone becomes U+FFFD."""
+    return text if text.isascii() else text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
 
 
 def too_large(limit: int) -> Reply:

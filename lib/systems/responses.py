@@ -56,20 +56,22 @@ def read_response(response: Any, text: str) -> Reply:
 
 
 def _read_items(items: list[dict[str, Any]], reason: Any) -> Reply:
-    answer, thoughts, refusal, calls = "", [], "", []
+    said, thoughts, refusal, calls = [], [], "", []
     for item in items:
         content = item.get("content")
         match item.get("type"):
             case "message" if _is_commentary(item):
                 thoughts.append(joined_text(content, "output_text"))
             case "message":
-                answer += joined_text(content, "output_text")
+                said.append(joined_text(content, "output_text"))
+                if item.get("status") == "incomplete" and reason in (None, "completed"):
+                    reason = "incomplete"
                 refusal += joined_text(content, "refusal", "refusal")
             case "reasoning":
                 thoughts += [text_or_none(part.get("text")) for part in objects_in(content or item.get("summary"))]
             case "function_call" | "custom_tool_call":
                 calls.append(Call(item.get("call_id"), item.get("name"), item.get("arguments", item.get("input"))))
-    reply = ended(answer or None, reason, calls, "status")
+    reply = ended("\n\n".join(filter(None, said)) or None, reason, calls, "status")
     if refusal:
         reply.status, reply.error = "refused", f"the model refused: {refusal}"
     reply.reasoning = "\n\n".join(filter(None, thoughts)) or None

@@ -3,14 +3,15 @@
 import asyncio
 import inspect
 import traceback
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from concurrent.futures import Future
 from threading import Thread
 from typing import Any
 
 from pydantic_core import PydanticSerializationError, to_json
 
-from .replies import Draft, Reach, Reply, reach_of, too_large
+from .pieces import Pieces, Unusable
+from .replies import Reach, Reply, reach_of, too_large
 
 
 class Runner:
@@ -18,18 +19,17 @@ class Runner:
         self._max_bytes = max_bytes
         self._loop: asyncio.AbstractEventLoop | None = None
 
-    async def reply(self, function: Callable[[], Any], draft: Draft, read: Callable[[Any], Reply]) -> Reply:
+    async def reply(self, function: Callable[[], Any], pieces: Pieces, read: Callable[[Any], Reply]) -> Reply:
         """What `read` makes of the result of a function that is sync, async or a generator, or else how it failed."""
-        pieces = _Pieces(draft, self._max_bytes)
         if inspect.iscoroutinefunction(function):
             result = self._call(function, pieces)
         else:
             result = await _on_new_thread(lambda: self._call(function, pieces))
-        if isinstance(result, AsyncIterator) or inspect.isawaitable(result):
+        if isinstance(pieces.generator_in(result), AsyncIterator) or inspect.isawaitable(result):
             result = await self._on_own_loop(result, pieces)
         if not isinstance(result, _Raised):
             return read(result)
-        return too_large(self._max_bytes) if isinstance(result.error, _TooLarge) else _raised(result.error)
+        return result.error.reply if isinstance(result.error, Unusable) else _raised(result.error)
 
     def as_text(self, result: Any) -> Reply:
         try:
@@ -42,22 +42,18 @@ class Runner:
         if self._loop:
             self._loop.call_soon_threadsafe(self._loop.stop)
 
-    def _call(self, function: Callable[[], Any], pieces: "_Pieces") -> Any:
+    def _call(self, function: Callable[[], Any], pieces: Pieces) -> Any:
         try:
-            result = function()
-            return pieces.joined(result) if isinstance(result, Iterator) else result
+            return pieces.read(function())
         except BaseException as error:  # sys.exit() in the application is its failure, not ours
             return _Raised(error)
 
-    async def _on_own_loop(self, pending: Awaitable[Any] | AsyncIterator[Any], pieces: "_Pieces") -> Any:
+    async def _on_own_loop(self, pending: Any, pieces: Pieces) -> Any:
         """On the caller's loop, a coroutine that blocks would also block its own timeout."""
 
         async def guarded() -> Any:
             try:
-                result = pending if isinstance(pending, AsyncIterator) else await pending
-                if isinstance(result, AsyncIterator):
-                    return await pieces.joined_later(result)
-                return pieces.joined(result) if isinstance(result, Iterator) else result
+                return await pieces.read_later(await pending if inspect.isawaitable(pending) else pending)
             except BaseException as error:
                 return _Raised(error)
 
@@ -77,39 +73,6 @@ class Runner:
         answered, _ = await asyncio.wait([probe], timeout=0.25)
         if not answered and self._loop is loop:
             self._loop = None
-
-
-class _Pieces:
-    """What a generator yields. It does its work as it is read, so that has to happen within the timeout too."""
-
-    def __init__(self, draft: Draft, limit: int) -> None:
-        self._draft, self._room = draft, limit
-        self._all: list[Any] = []
-
-    def joined(self, stream: Iterable[Any]) -> Any:
-        for piece in stream:
-            self._add(piece)
-        return self._result()
-
-    async def joined_later(self, stream: AsyncIterator[Any]) -> Any:
-        async for piece in stream:
-            self._add(piece)
-        return self._result()
-
-    def _add(self, piece: Any) -> None:
-        # Counted as they come, or a generator that never ends would fill the memory after its call has timed out.
-        self._room -= (len(piece) if isinstance(piece, str) else 0) or 1
-        if self._room < 0:
-            raise _TooLarge
-        self._all.append(piece)
-        self._draft.add(piece)
-
-    def _result(self) -> Any:
-        return ("".join(self._all) or None) if all(isinstance(piece, str) for piece in self._all) else self._all
-
-
-class _TooLarge(Exception):
-    pass
 
 
 class _Raised:

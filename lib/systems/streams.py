@@ -3,9 +3,12 @@
 from abc import ABC, abstractmethod
 from codecs import BOM_UTF8
 
-from .replies import Draft, Reply
+from .failures import reported_error
+from .replies import Draft, Reply, parse_reply
 
 HEARTBEATS = {"ping", "keepalive", "keep-alive", "heartbeat"}
+_IDLE_FIELDS = {"", "id", "retry", *HEARTBEATS}
+"""The first is a comment's."""
 
 
 class Stream(ABC):
@@ -18,11 +21,12 @@ class Stream(ABC):
         self._is_json_lines: bool | None = None
         self._name = ""
         self._data: list[str] = []
+        self._strays: list[str] = []
         self.has_events = False
 
     @abstractmethod
     def take(self, name: str, data: str) -> Reply | None:
-        """Take an event. Gives the reply if it is the last that counts."""
+        """Take an event, whose name is in lower case. Gives the reply if it is the last that counts."""
 
     @abstractmethod
     def unclosed(self) -> Reply:
@@ -46,8 +50,10 @@ class Stream(ABC):
 
     def end(self) -> Reply:
         """Servers do leave the line ends off their last event, so it counts, unless it has been cut."""
+        if self._strays:
+            return self._strayed()
         reply = self._take_line(b"".join(self._unended)) or self._take_line(b"")
-        if reply and reply.status == "malformed" and self.draft.pieces:
+        if reply and reply.status == "malformed" and (self.draft.pieces or self._strays):
             return broke_off("in the middle of an event")
         return reply or self.unclosed()
 
@@ -62,18 +68,34 @@ class Stream(ABC):
             self.has_events = True
             return self.take("", line) if line.strip() else None
         if line:
-            field, _, value = line.partition(":")
+            field, _, value = line.lstrip().partition(":")
             if field == "data":
                 self._data.append(value.removeprefix(" "))
             elif field == "event":
-                self._name = value.strip()
+                self._name = value.strip().lower()
+            elif field == "error":  # llama.cpp's, until late 2025
+                self.has_events = True
+                return reported_error(parse_reply(value) or value.strip())
+            elif field not in _IDLE_FIELDS:
+                self._strays.append(line)
             return None
+        # A body with no event at all is no stream, and is kept whole.
+        if self._strays and (self.has_events or self._data or self._name):
+            self.has_events = True
+            return self._strayed()
         # Unlike a browser's, an event with a name and no data counts: servers close, and fail, that way.
         if not (self._data or self._name):
             return None
         name, data = self._name, "\n".join(self._data)
         self._name, self._data, self.has_events = "", [], True
         return self.take(name, data)
+
+    def _strayed(self) -> Reply:
+        """A browser skips such lines, but they are an error, or text that has lost its `data:`."""
+        text = "\n".join(self._strays)
+        if isinstance(document := parse_reply(text), dict) and document.get("error"):
+            return reported_error(document["error"])
+        return Reply("malformed", error=f"the stream has a line that is no part of an event: {text}")
 
 
 def broke_off(where: str) -> Reply:

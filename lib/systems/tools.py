@@ -20,13 +20,15 @@ from ...schemas.values import as_output
 from ..readers.documents import parse_json
 from .chat import objects_in
 from .importing import import_function
-from .replies import Call, Draft, Fields, Reply, parse_reply, pick, storable
+from .pieces import Pieces
+from .replies import Call, Fields, Reply, parse_reply, pick, storable
 from .running import Runner
 
 
 class Toolbox:
     def __init__(self, settings: ModelSystem, place: str) -> None:
-        self._timeout_s, self._runner = settings.timeout_s, Runner(settings.max_reply_bytes)
+        self._timeout_s, self._max_bytes = settings.timeout_s, settings.max_reply_bytes
+        self._runner = Runner(self._max_bytes)
         self._validators: dict[str, Any] = {}
         self._functions: dict[str, Callable[..., Any]] = {}
         self._want_the_case: set[str] = set()
@@ -64,7 +66,7 @@ class Toolbox:
         try:
             async with asyncio.timeout(self._timeout_s):
                 reply = await self._runner.reply(
-                    partial(self._functions[call.name], **arguments), Draft(), self._runner.as_text
+                    partial(self._functions[call.name], **arguments), Pieces(self._max_bytes), self._runner.as_text
                 )
         except TimeoutError:
             return Reply("timeout", error=f"the tool {call.name} gave no result within {self._timeout_s:.3g} s")

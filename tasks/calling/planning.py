@@ -15,7 +15,7 @@ from ...lib.systems.recorded import attach_recording
 from ...lib.systems.secrets import Secrets
 from ...schemas.errors import InputError
 from ...schemas.plans import DEFAULT_SPLITS, PROMOTED, Request, RunPlan, Selection
-from ...schemas.systems import ModelSystem, RecordedSystem, Versions
+from ...schemas.systems import HttpSystem, ModelSystem, RecordedSystem, Versions
 from ...schemas.values import digest, in_use
 from ...store.holdout import current_user
 from ...store.promotions import promoted_run
@@ -155,12 +155,15 @@ def _rehearse(space: Workspace, cases: str, system: ResolvedSystem) -> list[str]
     for batch in space.batches(sent if has_cases_in_url(system.settings) else sent + of_each_shape):
         for row in batch.to_pylist():
             has_turns |= len(conversations.rehearse(sent_fields(row))) > 1
+    notes = []
     if has_turns and conversations.forgets:
-        return [
+        notes.append(
             f"{system.name} is sent neither {{{{ messages }}}} nor {{{{ session }}}}, so it cannot know the earlier "
             "turns of a conversation."
-        ]
-    return []
+        )
+    if isinstance(system.settings, HttpSystem) and system.settings.stream and not system.settings.stream.done:
+        notes.append(f"{system.name} has no stream.done, so a stream that its server ends early looks whole.")
+    return notes
 
 
 def _inspect_recording(

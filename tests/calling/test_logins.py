@@ -113,12 +113,15 @@ def test_a_login_that_fails_stops_the_run_at_once_and_it_resumes_with_the_right_
     assert len({ask.path for ask in app.asks}) == len(app.asks)
 
 
-def test_a_reply_with_the_token_elsewhere_is_not_quoted(project, app):
+def test_a_reply_with_the_token_elsewhere_is_not_quoted_and_the_path_can_be_corrected(project, app):
     app.issue = lambda token: {"jwt": token}
     project.define(yes_cases(1), {"app": app.system})
     with pytest.raises(RunStopped, match=r"no token at \$.access_token; its keys are jwt") as stopped:
         project.evaluate("app")
     assert "0123456789" not in str(stopped.value)
+
+    project.define(yes_cases(1), {"app": app.system | {"login": app.system["login"] | {"token": "$.jwt"}}})
+    assert project.command("resume", re.findall(r"passline resume ([\w-]+)", str(stopped.value))[0]).returncode == 0
 
 
 def test_the_token_and_the_logins_secrets_are_kept_nowhere(project, app):

@@ -61,7 +61,7 @@ def test_a_stream_reads_the_same_however_it_is_cut_and_a_part_of_it_is_never_ok(
         ends = sorted({*(cut for cut in cuts if cut < len(content)), len(content)})
         return read(*(content[start:end] for start, end in zip([0, *ends], ends, strict=False)), **PATHS)
 
-    assert json.loads(in_pieces(content).output) == {"answer": "".join(pieces)}
+    assert json.loads(in_pieces(content).output)["answer"] == "".join(pieces)
     part = in_pieces(content[: lost % len(content)])
     assert part.status != "ok" and "".join(pieces).startswith(part.output or "")
 
@@ -99,8 +99,30 @@ def test_a_claim_that_is_split_over_two_frames_is_found(project, endpoint):
     assert project.sql("SELECT output_tokens FROM outputs") == [(2,)]
 
 
+def test_access_sees_every_source_that_was_sent_and_a_path_that_finds_none_fails_it(project, endpoint):
+    sent = {
+        "allowed": [{"sources": ["faq"]}, {"sources": ["returns"]}],
+        "none": [{"sources": None}],
+        "replaced": [{"sources": ["staff#1"]}, {"sources": ["returns"]}],
+        "renamed": [{"documents": ["staff#1"]}],
+    }
+    cases = [{"id": name, "question": "?", "allowed_ids": ["faq", "returns"]} for name in sent]
+    system = {"type": "http", "url": endpoint.url, "stream": PATHS | {"done": None}}
+    layout = {"citations": "inline", "document_id": "^[^#]+"}
+    project.define(cases, {"live": system}, checks=[{"type": "access"}], output=layout)
+    endpoint.reply = lambda request: streamed(frames(*sent[request.body["id"]]), SAID)(request)
+    result = project.command("run", "suite.yaml", "--candidate", "live")
+    assert result.returncode == 1 and "has no stream.done" in result.stdout + result.stderr
+    assert dict(project.sql("SELECT case_id, reason FROM grades WHERE check_name = 'access'")) == {
+        "allowed": None,
+        "none": None,
+        "replaced": "retrieved staff, which the asker may not see",
+        "renamed": "the retrieved documents are not a list of ids",
+    }
+
+
 def test_a_stream_that_fails_keeps_its_text_and_is_retried_where_a_plain_call_would_be(project, endpoint):
-    whole = '{"answer": "30 days"}'
+    whole = '{"answer": "30 days", "retrieved": {"no_event_has": "$.sources"}}'
     replies = {
         "whole": (streamed(SAID, DONE), "ok", 1, whole),
         "held open": (streamed(SAID, DONE, 30), "ok", 1, whole),
