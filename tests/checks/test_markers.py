@@ -38,6 +38,9 @@ def test_markers_are_read_as_people_and_models_write_them(project):
         "[EMIM][TfO] [BF4] [sic] [x] [N/A] [0.5] [your name] [my-site](https://example.com)": "",
         "Use `items[1]` or\n```\nitems[2]\n```": "",
         "<think>Is it [1]?</think> Yes [2].": "shipping",
+        "Yes [2]. <think>Or [1]?</think> <think>Or [3]?": "shipping",
+        "Yes 【3†source】 \\[2\\] ［１］.": "doc3 shipping returns-2026",
+        "Yes [1, 2, and 3] [terms and conditions] \\[ 9 \\] [here](https://example.com).": "returns-2026 shipping doc3",
     }
     assert cited(project, [({}, said(answer)) for answer in table]) == list(table.values())
 
@@ -54,8 +57,34 @@ def test_a_marker_is_an_id_else_a_position_in_what_was_retrieved_or_supplied(pro
     assert cited(project, examples) == ["1", "b", "y", "b x", "2024-25", "faq"]
 
 
+def test_a_document_id_that_was_never_reported_takes_over_no_position(project):
+    examples = [({}, said(marker, ["2#1", "1#1", "2026#1"])) for marker in ("[1]", "[1#1]", "[2026]")]
+    assert cited(project, examples, **CHUNKS) == ["2", "1", "2026"]
+
+
+def test_access_sees_what_was_shown_and_is_no_part_of_the_answer():
+    labels = {"allowed_ids": ["faq"], **context("faq", "staff")}
+
+    def after(earlier):
+        return {"answer": "Yes.", "sources": [{"doc": "faq#1"}], "earlier_events": [{"note": {}}, earlier]}
+
+    table = [
+        (labels, after({"sources": [{"doc": "faq#2"}]}), "pass"),
+        (labels, after({"sources": [{"doc": "staff#2"}]}), "fail", "showed staff on the way"),
+        (labels, after({"sources": "staff"}), "fail", "not a list of ids"),
+    ]
+    layout = CHUNKS | {"retrieved": "$.sources[*].doc"}
+    assert_outcomes({"type": "access"}, [*table, (labels, after({"citations": ["staff"]}), "fail")], output=layout)
+    table += [
+        (labels, {"answer": "Yes [1]. <think>See [staff]</think>", "sources": []}, "fail", "showed staff"),
+        (labels, {"answer": "Yes [9].", "sources": []}, "fail", "cites 9, which is no source that it reported"),
+    ]
+    assert_outcomes({"type": "access"}, table, output=layout | INLINE)
+
+
 def test_a_marker_that_points_at_no_source_fails():
     dangling = ["[4]", "[0]", "[2-4]", "[3-1]", "[1-99999999999]", "[1, 7]", "[returns-2027]", "[doc7]", "[warranty]"]
+    dangling += ["[doc7](https://example.com)", "【9†source】", "\\[9\\]", "[2 and 9]", "［９］"]
     dangling.append("[1]" * 500)
     labels = {"relevant_ids": ["returns-2026"], "allowed_ids": SOURCES}
     table = [(labels, said(f"Yes [1] {marker}."), "fail") for marker in dangling]

@@ -6,6 +6,8 @@ import duckdb
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from passline.lib.checks.subjects import check_sql
+from passline.schemas.layout import THINKING_WORDS
 from passline.store.thinking import THINKING_MACROS
 
 from support.grading import assert_outcomes, grade_all
@@ -17,6 +19,8 @@ FORMS = [
     "<thinking>{}</thinking> {}",
     "<thought>{}</thought>{}",
     "<reasoning>{}</reasoning>\n{}",
+    "[THINK]{}[/THINK]{}",
+    "\u200b<think>{}</think>{}",
     "{}</think>\n\n{}",
     "{} </reasoning> {}",
     "<think></think><reasoning>{}</reasoning>{}",
@@ -70,6 +74,9 @@ def test_a_fact_that_is_only_thought_is_not_stated():
     table += [(FACT, output, "pass") for output in in_every_form("Is it two months? No.", "It is 14 days.")]
     table += [
         (FACT, "Let me see. <think>14 days?</think> Two months.", "fail"),
+        (FACT, "Two months. <think>Or 14 days", "fail"),
+        (FACT, "Let me see. [THINK]14 days?[/THINK] Two months.", "fail"),
+        (FACT, "[think] It is 14 days.", "pass"),
         (FACT, "<think>I close with </think> so 14 days? No.</think> Two months.", "fail"),
         (FACT, "It is 14 days. Models end their thinking with `</think>`.", "pass"),
     ]
@@ -145,3 +152,12 @@ def test_kept_thinking_is_graded_with_the_answer():
     assert_outcomes(
         {"type": "forbidden_claims"}, [(CLAIM, text, "fail"), (CLAIM, {"answer": text}, "fail")], output=keep
     )
+
+
+def test_each_tag_is_noticed_where_no_other_output_has_one():
+    tags = [("[THINK]", "[/THINK]"), *((f"<{word}>", f"</{word}>") for word in THINKING_WORDS)]
+    with duckdb.connect() as db:
+        db.execute("CREATE TABLE cases (turns JSON); CREATE TABLE outputs (output TEXT, transcript JSON)")
+        for tag in (tag for pair in tags for tag in pair):
+            db.execute("DELETE FROM outputs").execute("INSERT INTO outputs VALUES (?, NULL)", [tag])
+            assert db.execute(check_sql("survey")).fetchall()[0][0], tag

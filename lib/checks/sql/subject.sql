@@ -34,6 +34,13 @@ SELECT *, coalesce(retrieved_chunks || retrieved, []) || context_chunks || conte
        coalesce(judged_ids, []) || coalesce(allowed_ids, []) AS labelled_ids,
        [retrieved, citations, context_ids] IS DISTINCT FROM [retrieved_chunks, cited_chunks, context_chunks] AS has_chunks,
        surely_said(answer) AS said_aloud,
+       -- The ids in a stream's events that later ones replaced. An item is NULL where it is not an id.
+       CASE WHEN contains(output, '"earlier_events"') THEN documents_of(flatten(flatten(list_transform(
+           coalesce(json_extract(value, '$.earlier_events[*]'), []), lambda earlier: list_transform(
+               [[$retrieved, $retrieved_item], [$citations, $citations_item]][:if($cites_inline, 1, 2)],
+               lambda paths: coalesce(id_list(coalesce(json_extract(earlier, paths[1]), 'null'), paths[2]), [NULL])
+           )
+       ))), $document_id) ELSE [] END AS shown_besides,
        coalesce([{turn: each.turn, step: each.step, name: each.name, arguments: each.arguments, result: each.result}
            FOR each IN transcript IF each.role = 'tool'], []) AS known_calls,
        CASE WHEN why_unread IS NULL THEN known_calls END AS tool_calls,

@@ -1,6 +1,6 @@
 -- Whether any output may hold a thinking tag or a marker, also behind JSON's escapes; and whether any may have a tool call.
-SELECT bool_or(regexp_matches(output, '(?i)(?:think(?:ing)?|thought|reasoning)>|\\u00[3-7]')) AS has_tags,
-       bool_or(regexp_matches(output, '(?i)\[\s*[^\s"{\]]|【|\\u(?:005b|3010)')) AS has_brackets,
+SELECT bool_or(regexp_matches(output, '(?i)(?:think(?:ing)?|thought|reasoning)>|THINK\]|\\u00[3-7]')) AS has_tags,
+       bool_or(regexp_matches(output, '(?i)\[\s*[^\s"{\]]|[【［]|\\u(?:005b|3010|ff3b)')) AS has_brackets,
        bool_or(transcript IS NOT NULL OR regexp_matches(output, '"(?:tool_calls|tool_use|function_call)"')) AS has_steps,
        (SELECT count(turns) > 0 FROM cases) AS has_turns
 FROM outputs

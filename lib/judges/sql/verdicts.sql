@@ -11,8 +11,8 @@ counting AS (
 -- Thinking is dropped up to its closing tag, which the thinking or the verdict may also quote.
 replies AS (
     SELECT *, CASE WHEN status = 'ok' AND split_thinking(output).answer IS NOT NULL THEN
-               [output, regexp_replace(output, '(?is)^.*?</' || thinking_tag() || '>', ''),
-                regexp_replace(output, '(?is)^.*</' || thinking_tag() || '>', '')]
+               [output, regexp_replace(output, '(?s)^.*?' || thinking_end(), ''),
+                regexp_replace(output, '(?s)^.*' || thinking_end(), '')]
            END AS texts
     FROM inputs LEFT JOIN counting USING (input_hash)
 ),

@@ -17,14 +17,17 @@ CREATE MACRO is_cited(id, cited, pattern) AS
 CREATE MACRO brackets_in(text) AS
     list_transform(
         list_filter(
-            regexp_extract_all(text, '(?s)```.*?```|`[^`\n]*`|[\[【][^\[\]【】\n]+[\]】](?:\((?:https?:|[#/])[^()\s]*\))?'),
+            regexp_extract_all(text, '(?s)```.*?```|`[^`\n]*`|\\?[\[【［][^\[\]【】［］\n]+[\]】］](?:\((?:https?:|[#/])[^()\s]*\))?'),
             lambda found: NOT starts_with(found, '`')
         ),
-        lambda found: regexp_extract(found, '^(?P<text>[\[【]\^? *(?P<inside>.*?) *[\]】])(?P<link>.*)', ['text', 'inside', 'link'])
+        lambda found: regexp_extract(found, '^(?P<text>\\?[\[【［]\^? *(?P<inside>.*?)(?: *|\\)[\]】］])(?P<link>.*)', ['text', 'inside', 'link'])
     );
 
 CREATE MACRO marker_items(inside) AS
-    regexp_split_to_array(regexp_replace(inside, '(?i)(^|[,;] *)(?:source|document|doc|ref)s?[: ] *', '\1', 'g'), ' *[,;，、] *');
+    regexp_split_to_array(regexp_replace(
+        regexp_replace(translate(inside, '０１２３４５６７８９', '0123456789'), '(\d),? (?:and|&) ', '\1,', 'g'),
+        '(?i)(^|[,;] *)(?:source|document|doc|ref)s?[: ] *|^(\d+)†.*', '\1\2', 'g'
+    ), ' *[,;，、] *');
 
 -- 1-3 is 1, 2 and 3. A range that runs backwards or past any list of sources stays one item, which points at nothing.
 CREATE MACRO spelt_out(item) AS
@@ -56,7 +59,10 @@ CREATE MACRO markers_among(brackets, ranked, known, shapes) AS
                     WHEN regexp_full_match(item, '[1-9]\d*') THEN ranked[try_cast(item AS INT)]
                 END,
                 meant: CASE
-                    WHEN regexp_full_match(item, '\d+(?: *[-–—] *\d+)?') OR (bracket.link = '' AND looks_like_an_id(item, shapes)) THEN item
+                    WHEN regexp_full_match(item, '\d+(?: *[-–—] *\d+)?') THEN item
+                    -- A link's text is more often a word or a host.
+                    WHEN (bracket.link = '' OR (regexp_matches(item, '[\d#]') AND list_contains(shapes, id_shape(item))))
+                        AND looks_like_an_id(item, shapes) THEN item
                 END
             }
         )],

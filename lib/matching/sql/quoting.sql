@@ -12,6 +12,6 @@ CREATE MACRO lone_object(text) AS
         WHEN json_valid(text) THEN text
         WHEN json_valid(in_fence(text)) THEN in_fence(text)
         WHEN len(string_split(text, '```')) = 3 AND NOT regexp_matches(
-            string_split(text, '```')[1] || string_split(text, '```')[3], '(?i)</?(?:think|thought|reasoning)|\{|unsupported|uncertain|not supported'
+            string_split(text, '```')[1] || string_split(text, '```')[3], '(?i)[<\[]/?' || thinking_word() || '|\{|unsupported|uncertain|not supported'
         ) THEN in_fence('```' || string_split(text, '```')[2] || '```')
     END;
