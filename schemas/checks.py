@@ -7,8 +7,8 @@ from typing import Annotated, Any, ClassVar, Literal, Self, get_args
 
 from pydantic import AfterValidator, Field, PrivateAttr, ValidationInfo, model_validator
 
+from .layout import THINKING_WORDS, Part
 from .layout import OutputLayout as OutputLayout
-from .layout import Part
 from .values import JsonPath, Location, Name, Settings, Share, Text
 
 StageName = Literal["Call", "Format", "Access", "Retrieval", "Tools", "Behaviour", "Answer"]
@@ -215,9 +215,8 @@ class Regex(BaseCheck):
 
     def parameters(self) -> dict[str, Any]:
         # A pattern for the tags themselves, as one that forbids them, would mean nothing once they have gone.
-        about_thinking = re.search(
-            r"(?i)<\W*(?:think|thought|reasoning)|(?:think(?:ing)?|thought|reasoning)\W*>", self.pattern
-        )
+        word = f"(?i:{'|'.join(THINKING_WORDS)})"
+        about_thinking = re.search(rf"<\W*{word}|{word}\W*>|\\\[\W*THINK|THINK\\?\]", self.pattern)
         return super().parameters() | {"reads_thinking": bool(about_thinking)}
 
 

@@ -144,6 +144,9 @@ def test_every_check_reads_what_follows_the_thinking(project):
 def test_a_pattern_for_the_tags_still_sees_them():
     table = [({}, output, "fail") for output in ("<think>Hm.</think> Yes.", {"answer": "Hm.</think> Yes."})]
     assert_outcomes({"type": "regex", "pattern": "</?think>", "match": "never"}, [*table, ({}, "Yes.", "pass")])
+    assert_outcomes(
+        {"type": "regex", "pattern": r"\[/?THINK", "match": "never"}, [({}, "[THINK]Hm.[/THINK] Yes.", "fail")]
+    )
 
 
 def test_kept_thinking_is_graded_with_the_answer():
