@@ -1,6 +1,6 @@
 """What a user's generator yields. It does its work as it is read, so that has to happen within the timeout too."""
 
-from collections.abc import AsyncIterator, Iterator, Mapping
+from collections.abc import AsyncGenerator, AsyncIterator, Iterator, Mapping
 from typing import Any
 
 from pydantic_core import PydanticSerializationError, from_json, to_json
@@ -34,8 +34,12 @@ class Pieces:
     async def read_later(self, result: Any) -> Any:
         if not isinstance(generator := self.generator_in(result), AsyncIterator):
             return self.read(result)
-        async for piece in generator:
-            self._add(piece)
+        try:
+            async for piece in generator:
+                self._add(piece)
+        finally:
+            if isinstance(generator, AsyncGenerator):
+                await generator.aclose()
         return self._whole(result)
 
     def _add(self, piece: Any) -> None:
