@@ -45,7 +45,9 @@ class Redactor:
     def value(self, value: Any, user_id: str | None = None) -> Any:
         """Any JSON value."""
         if isinstance(value, dict):
-            return {self.label(key, user_id): self.value(item, user_id) for key, item in value.items()}
+            return {
+                self.label(key, user_id): self.value(_unless_secret(key, item), user_id) for key, item in value.items()
+            }
         if isinstance(value, list):
             return [self.value(item, user_id) for item in value]
         if isinstance(value, str):
@@ -71,6 +73,15 @@ class Redactor:
 
     def _plain(self, text: str, user_id: str | None = None) -> str:
         return _replaced(text, self._all + _user(user_id) if user_id and user_id in text else self._all)
+
+
+def _unless_secret(name: Any, item: Any) -> Any:
+    """Only its name tells that a password is one."""
+    if not isinstance(item, str):
+        return item
+    before = f"{name}: "
+    ends = [end for start, end in detectors.keys(before + item) if start == len(before)]
+    return f"[KEY]{item[max(ends) - len(before) :]}" if ends else item
 
 
 def _matches_of(pattern: str) -> _Detector:

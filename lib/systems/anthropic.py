@@ -1,7 +1,7 @@
 """Anthropic's Messages protocol."""
 
 from collections import defaultdict
-from itertools import takewhile
+from itertools import groupby, takewhile
 from typing import Any
 
 from ...schemas.systems import AnthropicSystem
@@ -61,7 +61,9 @@ def read_message(message: Any, text: str) -> Reply:
         for block in objects_in(blocks)
         if block.get("type") == "tool_use"
     ]
-    reply = ended(joined_text(blocks) or None, message.get("stop_reason"), calls, "stop_reason")
+    # Neighbouring blocks are one text, cut at its citations.
+    passages = (joined_text(list(run)) for _, run in groupby(objects_in(blocks), lambda block: block.get("type")))
+    reply = ended("\n\n".join(filter(None, passages)) or None, message.get("stop_reason"), calls, "stop_reason")
     reply.reasoning = joined_text(blocks, "thinking", "thinking") or None
     reply.messages = [{"role": "assistant", "content": blocks}]
     reply.uses_tools = any(block.get("type") not in _OF_A_PLAIN_REPLY for block in objects_in(blocks))

@@ -136,6 +136,8 @@ class CompletionStream(Stream):
                     self._finish_reason = reason
                 if isinstance(delta := choice.get("delta"), dict) and not self._add(delta):
                     return Reply("malformed", error="a chunk's content is not text")
+                if reason and not self._calls and isinstance(message := choice.get("message"), dict):
+                    self._add_rest({"tool_calls": _calls_in(message)})  # a server may give them only here
         return reported_error(error) if error else None
 
     def unclosed(self) -> Reply:

@@ -8,6 +8,8 @@ from pydantic_core import PydanticSerializationError, from_json, to_json
 from .further_parts import FurtherParts
 from .replies import Draft, Reply, too_large
 
+_KEYS_OF_TEXT = {"answer", "choices", "chunk", "content", "delta", "text", "token"}
+
 
 class Unusable(Exception):
     def __init__(self, reply: Reply) -> None:
@@ -58,44 +60,47 @@ class Pieces:
 
 
 class AnswerPieces(Pieces):
-    """A system's are a stream. They never become a list, in which no check would find a claim that spans two."""
+    """A system's are a stream. Text never becomes a list, in which no check would find a claim that spans two pieces."""
 
     def __init__(self, max_bytes: int, draft: Draft) -> None:
         super().__init__(max_bytes)
-        self._draft, self._parts = draft, FurtherParts()
+        self._draft = draft
 
     def generator_in(self, result: Any) -> Any:
         return result.get("answer") if isinstance(result, dict) else result
 
     def _add(self, piece: Any) -> None:
-        if isinstance(piece, Mapping):
-            self._add_parts(piece)
-        elif isinstance(piece, str | None):
+        if isinstance(piece, str | None):
             self._count(piece)
             self._draft.add(piece)
+        elif isinstance(piece, bytes):
+            raise _malformed("yields a value of type bytes")
         else:
-            raise _malformed(f"yields a value of type {type(piece).__name__}")
-
-    def _add_parts(self, parts: Mapping[Any, Any]) -> None:
-        try:
-            written = to_json(dict(parts))  # which also copies what the generator may go on to change
-        except PydanticSerializationError as error:
-            raise _malformed(f"yields a mapping that is not JSON ({error})") from error
-        self._count(written)
-        for name, value in from_json(written).items():
-            self._parts.report(name, value)
+            try:  # which also copies what the generator may go on to change
+                written = to_json(dict(piece) if isinstance(piece, Mapping) else piece)
+            except PydanticSerializationError as error:
+                raise _malformed(f"yields a value that is not JSON ({error})") from error
+            self._count(written)
+            self._all.append(from_json(written))
 
     def _whole(self, result: Any) -> Any:
-        if isinstance(result, dict):
-            self._add_parts({name: value for name, value in result.items() if name != "answer"})
-        text, parts = self._draft.text, self._parts.latest
-        if not parts:
+        if isinstance(result, dict) and (rest := {name: value for name, value in result.items() if name != "answer"}):
+            self._add(rest)
+        text, parts = self._draft.text, FurtherParts()
+        if not self._all:
             return text or None
+        for piece in self._all:
+            for name, value in piece.items() if isinstance(piece, dict) else ():
+                parts.report(name, value)
+        if not (text or isinstance(result, dict)) and _KEYS_OF_TEXT.isdisjoint(parts.latest):
+            return self._all  # records, and no stream
+        if not all(isinstance(piece, dict) for piece in self._all):
+            raise _malformed("yields a value that is neither text nor a mapping")
         if not text.strip():
-            raise _malformed(f"yields no text, only mappings with {', '.join(parts)[:200]}")
-        if parts.get("answer", text) != text:
+            raise _malformed(f"yields no text, only mappings with {', '.join(parts.latest)[:200]}")
+        if parts.latest.get("answer", text) != text:
             raise _malformed("yields a mapping whose 'answer' is not its joined text")
-        return self._parts.beside(text)
+        return parts.beside(text)
 
 
 def _malformed(what: str) -> Unusable:

@@ -121,6 +121,7 @@ class ResponseStream(Stream):
         response = dict(response) if isinstance(response, dict) else {}
         if status != "completed" or not response.get("status"):
             response["status"] = status
-        # Some servers do not repeat the output at the end.
+        # Some servers do not repeat all the output at the end.
         said = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": self.draft.text}]}
-        return read_response(response | {"output": response.get("output") or self._items or [said]}, "")
+        items = max(objects_in(response.get("output")), self._items, key=len)
+        return read_response(response | {"output": items or [said]}, "")

@@ -4,6 +4,7 @@ import json
 import os
 import re
 from base64 import b64encode
+from functools import lru_cache
 from typing import Any
 from urllib.parse import parse_qsl, quote, quote_plus, unquote, urlsplit
 
@@ -16,6 +17,7 @@ from .proxies import proxy_logins
 # Stand-in keys for local servers, such as "none", are ordinary words, and blanking them would change answers.
 _SHORTEST_IN_OUTPUTS = 8
 _SHORTEST_IN_ERRORS = 4
+_HAS_DEEPER_ESCAPES = re.compile(r"\\(?:\\|u00[2-7])")
 
 
 class Secrets:
@@ -48,6 +50,8 @@ class Secrets:
         self._in_errors = _any_of(self._values | self._of_proxies, _SHORTEST_IN_ERRORS)
 
     def blank_in_output(self, text: str) -> str:
+        if _HAS_DEEPER_ESCAPES.search(text):
+            text = _however_escaped(frozenset(self._values)).sub("[secret]", text)
         return self._in_outputs.sub("[secret]", text) if self._in_outputs else text
 
     def blank_in_error(self, text: str) -> str:
@@ -78,3 +82,16 @@ def _any_of(values: set[str], shortest: int) -> re.Pattern[str] | None:
     values = {spelling for value in values for spelling in _spellings_of(value)}
     longest_first = sorted((value for value in values if len(value) >= shortest), key=len, reverse=True)
     return re.compile("|".join(map(re.escape, longest_first))) if longest_first else None
+
+
+@lru_cache(4)
+def _however_escaped(values: frozenset[str]) -> re.Pattern[str]:
+    """JSON may escape any character, and a tool's arguments are JSON within JSON. This is slower than `_any_of`."""
+    longest_first = sorted((value for value in values if len(value) >= _SHORTEST_IN_OUTPUTS), key=len, reverse=True)
+    patterns = ("".join(map(_plain_or_escaped, value)) for value in longest_first)
+    return re.compile("|".join(patterns) or "(?!)")
+
+
+def _plain_or_escaped(character: str) -> str:
+    plain = character if character.isalnum() else rf"\\{{0,7}}{re.escape(character)}"
+    return rf"(?:{plain}|\\{{1,4}}u(?i:{ord(character):04x}))"

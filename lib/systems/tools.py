@@ -18,11 +18,11 @@ from ...schemas.errors import InputError
 from ...schemas.systems import ModelSystem, Tool
 from ...schemas.values import as_output
 from ..readers.documents import parse_json
-from .chat import objects_in
 from .importing import import_function
 from .pieces import Pieces
-from .replies import Call, Fields, Reply, parse_reply, pick, storable
+from .replies import Call, Fields, Reply, parse_reply, storable
 from .running import Runner
+from .tool_names import offered_in_params
 
 
 class Toolbox:
@@ -32,8 +32,7 @@ class Toolbox:
         self._validators: dict[str, Any] = {}
         self._functions: dict[str, Callable[..., Any]] = {}
         self._want_the_case: set[str] = set()
-        in_params = objects_in(settings.params.get("tools"))
-        self._only_offered = [tool.get("name") or pick(tool, "$.function.name") for tool in in_params]
+        self._only_offered = offered_in_params(settings)
         for index, tool in enumerate(settings.tools):
             self._validators[tool.name] = _validator(tool.parameters, f"{place}.tools[{index}].parameters")
             self._load(tool, settings, f"{place}.tools[{index}]")

@@ -13,6 +13,7 @@ from ...lib.systems.clients import has_cases_in_url, sent_fields
 from ...lib.systems.conversations import Conversations
 from ...lib.systems.recorded import attach_recording
 from ...lib.systems.secrets import Secrets
+from ...lib.systems.tool_names import unknown_tools
 from ...schemas.errors import InputError
 from ...schemas.plans import DEFAULT_SPLITS, PROMOTED, Request, RunPlan, Selection
 from ...schemas.systems import HttpSystem, ModelSystem, RecordedSystem, Versions
@@ -163,6 +164,8 @@ def _rehearse(space: Workspace, cases: str, system: ResolvedSystem) -> list[str]
         )
     if isinstance(system.settings, HttpSystem) and system.settings.stream and not system.settings.stream.done:
         notes.append(f"{system.name} has no stream.done, so a stream that its server ends early looks whole.")
+    if isinstance(system.settings, ModelSystem) and (unknown := unknown_tools(space, cases, system.settings)):
+        notes.append(f"{system.name} has no tool {some(unknown)}, which the cases forbid or give a result for.")
     return notes
 
 

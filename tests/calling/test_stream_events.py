@@ -4,11 +4,12 @@ import asyncio
 import json
 
 import pytest
+from passline.lib.systems.anthropic import read_message
 from passline.lib.systems.http_stream import ApplicationStream
 from passline.lib.systems.openai import CompletionStream
 from passline.lib.systems.pieces import AnswerPieces, Pieces
 from passline.lib.systems.replies import Draft
-from passline.lib.systems.responses import read_response
+from passline.lib.systems.responses import ResponseStream, read_response
 from passline.lib.systems.running import Runner
 from passline.schemas.systems import HttpSystem
 
@@ -130,12 +131,14 @@ def returned(result, pieces):
         ([{"s": ["x"]}, "3", {"s": []}], "ok", '{"answer":"3","s":[],"earlier_events":[{"s":["x"]}]}'),
         (["3", {"answer": "4"}], "malformed", "'answer' is not its joined text"),
         ([{"delta": "3"}, {"delta": "0"}], "malformed", "no text, only mappings with delta"),
+        ([{"id": "a"}, 7], "ok", '[{"id":"a"},7]'),
+        (["3", 0], "malformed", "neither text nor a mapping"),
         (["3", b"0"], "malformed", "type bytes"),
         (["3", {"s": object()}], "malformed", "not JSON"),
         ([{"s": "x" * 600}] * 2, "too_large", "limit"),
     ],
 )
-def test_a_systems_generator_is_a_stream_and_never_a_list(generator, pieces, status, expected):
+def test_a_systems_generator_is_a_stream_and_its_text_never_a_list(generator, pieces, status, expected):
     reply = returned(generator(pieces), AnswerPieces(1000, Draft()))
     assert reply.status == status
     assert reply.output == expected if status == "ok" else expected in reply.error
@@ -146,3 +149,20 @@ def test_a_generator_under_answer_is_joined_and_a_tools_rows_stay_a_list(generat
     result = {"answer": generator(["3", "0"]), "retrieved": map(str, [1, 2])}
     assert returned(result, AnswerPieces(1000, Draft())).output == '{"answer":"30","retrieved":["1","2"]}'
     assert returned(generator([{"n": 1}, {"n": 2}]), Pieces(1000)).output == '[{"n":1},{"n":2}]'
+
+
+def test_a_call_that_a_models_stream_gives_in_one_place_only_is_kept():
+    items = [{"type": "function_call", "call_id": "a", "name": "pay"}, {"type": "message", "content": []}]
+    events = [{"type": "response.output_item.done", "item": item} for item in items]
+    events.append({"type": "response.completed", "response": {"output": items[1:]}})
+    message = {"tool_calls": [{"id": "a", "function": {"name": "pay", "arguments": "{}"}}]}
+    chunk = {"choices": [{"delta": {"content": "a"}, "message": message, "finish_reason": "stop"}]}
+    replies = fed(ResponseStream(Draft()), frames(*events)), fed(CompletionStream(Draft()), frames(chunk))
+    assert [[call.name for call in reply.calls] for reply in replies] == [["pay"], ["pay"]]
+
+
+def test_anthropics_texts_are_one_where_they_touch_and_apart_around_another_block():
+    first, second, third = ({"type": "text", "text": text} for text in ("3", "0 days", "Or not"))
+    assert (
+        read_message({"content": [first, second, {"type": "server_tool_use"}, third]}, "").output == "30 days\n\nOr not"
+    )

@@ -98,19 +98,24 @@ def test_each_fault_in_a_loop_fails_its_own_case_and_keeps_the_transcript(projec
         "schema": ([call(arguments='{"order_id": 7}')], "malformed", "$.order_id: 7 is not of type 'string'"),
         "unknown": ([call("drop")], "malformed", "'drop', which is not one of its tools"),
         "leak": ([call(arguments='{"order_id": "sk-\\"quoted\\"-key"}')], "malformed", "gives away a secret"),
+        "escaped": ([call(arguments='{"order_id": "\\u0073k-\\"quoted\\"-key"}')], "malformed", "gives away a secret"),
         "endless": ([call()], "truncated", "step 3: the model was still calling tools"),
         "raises": ([call(arguments='{"order_id": "raises"}')], "exception", "ConnectionError: no database"),
         "hangs": ([call(arguments='{"order_id": "hangs"}')], "timeout", "the tool lookup gave no result"),
         "unanswered": ([call(), call("refund", "{}")], "ok", ""),
     }
     cases = [{"id": name, "question": name, "answers": ["yes"]} for name in ends]
+    cases[0] |= {"forbidden_tools": ["refnud", "ref*"], "tool_results": {"lokup": 1}}
     define(project, endpoint, cases, max_steps=3, timeout_s=1, api_key_env="KEY")
+    project.define(checks=[{"type": "exact_match"}, {"type": "forbidden_tools"}])
     endpoint.reply = lambda request: calling(*ends[request.body["messages"][0]["content"]][0])
-    assert project.evaluate("live").candidate.passed == 0
+    result = project.evaluate("live")
+    assert result.candidate.passed == 0
+    assert any("live has no tool lokup, refnud," in note for note in result.notes)
     for name, status, error, transcript in project.sql("SELECT case_id, status, error, transcript FROM outputs"):
         calls, expected, cause = ends[name]
         assert (status, cause in (error or "")) == (expected, True), (name, error)
-        assert name == "leak" or json.loads(transcript)[0]["messages"][0]["tool_calls"] == calls
+        assert name in ("leak", "escaped") or json.loads(transcript)[0]["messages"][0]["tool_calls"] == calls
     assert ran(project) == ["endless", "endless", "hangs", "raises"]
     assert "quoted" not in project.stored_text()
 

@@ -65,3 +65,8 @@ def test_labels_stay_apart_and_versions_stay_whole():
 )
 def test_a_number_beside_another_is_found(text, detail):
     assert detail not in redactor.text(text)
+
+
+def test_a_named_secret_in_json_goes_beside_another_detail():
+    text = '{"to": "ada@example.org", "password": "hunter2hunter2"}'
+    assert Redactor(Redaction()).text(text) == '{"to": "[EMAIL]", "password": "[KEY]"}'
