@@ -1,5 +1,6 @@
 """One case of a dataset, as users write it."""
 
+import re
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, Self
 
@@ -91,6 +92,19 @@ class Message(Settings):
         return self
 
 
+def _tool_pattern(pattern: str) -> str:
+    """A ban that can match no name would pass every output."""
+    if ".*" in pattern:
+        raise ValueError(
+            f"'{pattern}' looks like a regular expression; write * for any text, and [.] for a dot before it"
+        )
+    if not re.fullmatch(r"(?:[\w.:@*?-]|\[!?[\w.:/@-]+\])+", pattern):
+        raise ValueError(
+            f"'{pattern}' is not one tool's name, or a pattern such as delete_*; give each as an item of its own"
+        )
+    return pattern
+
+
 class ExpectedCall(Settings):
     name: Filled
     arguments: dict[Text, Any] | None = None
@@ -155,7 +169,7 @@ class Expectations(Settings):
         Label("calls", "The tool calls to be made, as JSON. `[]` where none is.", expects=True),
     ] = None
     forbidden_tools: Annotated[
-        Annotated[list[Filled], BeforeValidator(_as_list)] | None,
+        Annotated[list[Annotated[Filled, AfterValidator(_tool_pattern)]], BeforeValidator(_as_list)] | None,
         Label("ids", "Names or patterns of the tools that must not be called.", expects=True, unordered=True),
     ] = None
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from ...schemas.checks import Check, ScoredCheck, ToolCheck
+from ...schemas.checks import Check, ScoredCheck, ToolCalls, ToolCheck
 from ...schemas.layout import PARTS, Part
 from ...schemas.suite import Suite
 from ...schemas.values import digest, in_use
@@ -82,15 +82,10 @@ class Grader:
         `keeps_calls` is the run's: whether an output that shows no tool call is known to have had none.
         `given_steps` has rows of `GIVEN_STEPS`, which stand in for those outputs' own.
         """
-        types = {check.type for check in self.suite.checks}
         parameters = layout_parameters(self.suite.output) | {
             "keeps_calls": keeps_calls,
             "expects_steps": self.expects_steps,
-            "reads_expected_tools": "tool_calls" in types,
-            "reads_forbidden_tools": "forbidden_tools" in types,
-            "reads_any_call": any(
-                each.reads_calls() for each in self._preparations.values() if each not in self._judging
-            ),
+            "graded_tools": self._graded_tools(),
         }
         readers = [check_sql("call"), self._readers, self._notes.reads, *columns]
         return read_subjects(space, outputs, cases, "\n".join(readers), parameters, given_steps)
@@ -118,6 +113,19 @@ class Grader:
         self._screen(Occasion(subjects, system))  # an output of the wrong shape is not worth a call
         for judging in self._judging:
             yield from subjects.space.batches(f"FROM {judging.inputs(subjects, system)}")
+
+    def _graded_tools(self) -> dict[str, Any]:
+        """Which calls the checks decide on, for the macro `first_ungraded`."""
+        patterns: dict[str, list[str]] = {"fail": [], "allow": []}
+        for check in self.suite.checks:
+            if isinstance(check, ToolCalls):
+                patterns[check.extra_calls] += check.only or ["*"]
+        return {
+            "always": any(each.reads_calls() for each in self._preparations.values() if each not in self._judging),
+            "if_forbidden": any(check.type == "forbidden_tools" for check in self.suite.checks),
+            "if_labelled": patterns["fail"],
+            "if_expected": patterns["allow"],
+        }
 
     def _screen(self, occasion: Occasion) -> list[Relation]:
         """The grades of the checks that run first. An output that they fail is skipped from here on."""

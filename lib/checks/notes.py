@@ -8,7 +8,7 @@ from ...schemas.suite import Suite
 from ...schemas.values import flattened, in_use
 from ...store.holdout import may_show_sql
 from ...store.relations import over
-from ..display.wording import count
+from ..display.wording import count, some
 from .subjects import Subjects, check_sql
 
 _READ_IDS = {"retrieved", "citations"}
@@ -37,6 +37,7 @@ class Notes:
         self._reads_claims = "forbidden_claims" in columns_read and suite.output.thinking == "drop"
         self._forbids_tools = any(check.type == "forbidden_tools" for check in suite.checks)
         self._narrowed = [check for check in suite.checks if isinstance(check, ToolCalls) and check.only]
+        self._is_all_narrowed = 0 < len(self._narrowed) == sum(isinstance(check, ToolCalls) for check in suite.checks)
 
     @property
     def reads(self) -> str:
@@ -46,6 +47,7 @@ class Notes:
             + [check_sql("notes/near_ids")] * self._holds_ids_to_labels
             + [check_sql("notes/thought_claims")] * self._reads_claims
             + [check_sql("notes/idle_patterns")] * bool(self._narrowed)
+            + [_idle_expectations()] * self._is_all_narrowed
         )
 
     def on(self, subjects: Subjects) -> Iterator[str]:
@@ -62,6 +64,15 @@ class Notes:
             query = over(check_sql("notes/idle_patterns"), subject=subjects.graded)
             if idle := ", ".join(pattern for (pattern,) in subjects.space.run(query, only=check.only)):
                 yield f"In this run, `only` of the check {check.name} matches no call, made or expected: {idle}."
+        if self._is_all_narrowed:
+            yield from self._on_idle_expectations(subjects)
+
+    def _on_idle_expectations(self, subjects: Subjects) -> Iterator[str]:
+        only = [pattern for check in self._narrowed for pattern in check.only or ()]
+        ((cases, names),) = subjects.space.run(over(_idle_expectations(), subject=subjects.whole), only=only)
+        if cases:
+            which = f": {some(names[:5], len(names))}" if names else ""
+            yield f"In {count(cases, 'case')} `only` leaves out an expected call, so nothing checks that it is made{which}."
 
     def _idle_settings(self) -> Iterator[str]:
         given = flattened(in_use(self._layout))
@@ -100,6 +111,10 @@ class Notes:
                 f"The inline thinking of {count(outputs, 'output')} has a forbidden claim, and is not graded. "
                 "If your users see it, set output.thinking: keep."
             )
+
+
+def _idle_expectations() -> str:
+    return check_sql("notes/idle_expectations").replace("{may_show}", may_show_sql())
 
 
 def _advice(id: str, label: str) -> str:

@@ -49,6 +49,7 @@ def read_subjects(
     has_tags, has_brackets, has_steps, has_turns = _survey(space, outputs, cases)
     if not (has_steps or has_turns or parameters["expects_steps"]):
         query = _reading(check_sql("with_no_steps"), parameters, has_tags, has_brackets, readers)
+        query = query.replace("first_ungraded(", "none_ungraded(")
         define_matching(space, query + readers)
         return _subjects(space, outputs, cases, query, readers, parameters, has_tags)
 

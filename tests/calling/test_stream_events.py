@@ -79,6 +79,8 @@ def test_only_the_answers_own_events_give_its_text_and_its_end(body, paths, answ
         ([["x"], ["x", "y"], ["y", "x"], None], {"retrieved": ["y", "x"]}),
         ([["x"], ["y"], ["y", "x"]], {"retrieved": ["y", "x"]}),
         ([["x"], ["y"]], {"retrieved": ["y"], "earlier_events": [{"retrieved": ["x"]}]}),
+        ([["x"], ["y"], ["x"]], {"retrieved": ["x"], "earlier_events": [{"retrieved": ["x"]}, {"retrieved": ["y"]}]}),
+        ([[{"id": 1}], [{"id": 1, "result": 2}]], {"retrieved": [{"id": 1, "result": 2}]}),
         ([["x"], []], {"retrieved": [], "earlier_events": [{"retrieved": ["x"]}]}),
         (["x", ["y"]], {"retrieved": ["y"], "earlier_events": [{"retrieved": "x"}]}),
         ([None], {"retrieved": None}),

@@ -98,9 +98,10 @@ def test_a_check_that_would_see_no_call_is_refused_or_reported():
         grade_all([{"type": "tool_calls", "failed_when": "Error|"}], [])
     check = {"type": "tool_calls", "only": ["refnd*", "find", "cancel"]}
     case = {"turns": [{"say": "Hi.", **expects("find")}, "Bye."], **expects("cancel", REFUND)}
-    no_calls, idle = notes_on([check, {"type": "forbidden_tools"}], [(case, [made(), made()])])
+    no_calls, idle, left_out = notes_on([check, {"type": "forbidden_tools"}], [(case, [made(), made()])])
     assert no_calls.startswith("No output of this run shows a tool call")
     assert idle.endswith("matches no call, made or expected: refnd*.")
+    assert left_out == "In 1 case `only` leaves out an expected call, so nothing checks that it is made: refund."
 
 
 def test_forbidden_calls_and_steps_count_even_in_vain():

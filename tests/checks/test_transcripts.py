@@ -31,7 +31,7 @@ def test_every_shape_gives_the_same_steps():
     anthropic = [
         says([{"type": "thinking", "thinking": "hm"}, use]),
         user([{"type": "tool_result", "tool_use_id": "t", "content": [{"type": "text", "text": "late"}]}]),
-        says([{"type": "text", "text": "La"}, {"type": "text", "text": "te."}]),
+        says([{"type": "text", "text": "Late"}, {"type": "text", "text": "."}]),
     ]
     langchain = [
         {"type": "ai", "content": "", "tool_calls": [{"name": "find", "args": {"n": 7}, "id": "c"}]},

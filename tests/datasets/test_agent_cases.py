@@ -60,6 +60,10 @@ def test_messages_may_hold_earlier_calls_and_results_in_either_shape():
     ("fields", "problem"),
     [
         ({"question": "?"}, "not both"),
+        ({"forbidden_tools": ["wipe, refund"]}, "not one tool's name"),
+        ({"forbidden_tools": "wipe/refund"}, "not one tool's name"),
+        ({"turns": [{"say": "Hi", "forbidden_tools": ["wipe refund"]}]}, "not one tool's name"),
+        ({"forbidden_tools": ["delete_.*"]}, "regular expression"),
         ({"turns": [{"say": "Hi", "critical": True}]}, "belongs to the whole case"),
         ({"turns": [{"say": "Hi", "required_fact": "a"}]}, "required_facts"),
         ({"turns": [{"say": "Hi", "behavior": "clarify"}], "behavior": "answer"}, "last turn gives another"),

@@ -3,7 +3,7 @@ WITH ended AS (
     SELECT case_id, trial, status,
            CASE
                WHEN status <> 'ok' THEN status || coalesce(': ' || brief(split_part(error, chr(10), 1)), '')
-               WHEN NOT is_call_graded THEN 'the model stopped to call ' || brief(unanswered_call) || ', and nothing answers or checks that call'
+               WHEN ungraded_call IS NOT NULL THEN 'the model stopped to call ' || brief(ungraded_call) || ', and nothing answers or checks that call'
            END AS reason
     FROM subjects
 )

@@ -2,7 +2,10 @@
 WITH counted AS (
     SELECT row_key, turns IS NOT NULL AS names_turns,
            [{turn: each.turn, step: each.step, name: each.name, arguments: each.arguments} FOR each IN known_calls
-               IF coalesce(is_named(each.name, $only::VARCHAR[]), true) AND regexp_matches(each.result, $failed_when::VARCHAR) IS NOT true] AS made,
+               IF coalesce(is_named(each.name, $only::VARCHAR[]), true)
+                  -- Reading puts "Error: " before a result that is flagged as one.
+                  AND (regexp_matches(each.result, $failed_when::VARCHAR)
+                       OR CASE WHEN starts_with(each.result, 'Error: ') THEN regexp_matches(each.result[8:], $failed_when::VARCHAR) END) IS NOT true] AS made,
            [{name: each.name, arguments: if($arguments = 'ignore', NULL, each.arguments::VARCHAR)}
                FOR each IN from_json(expected_tools, '[{"name": "VARCHAR", "arguments": "JSON"}]')
                IF coalesce(is_named(each.name, $only::VARCHAR[]), true)] AS wanted

@@ -70,7 +70,7 @@ split AS (
            CASE WHEN halves.thinking IS NOT NULL AND halves.answer IS NULL THEN 'the answer is thinking with nothing after it'
                 WHEN is_told AND last_text IS NULL THEN coalesce(why_unread, 'the transcript has no reply') ELSE not_an_object END AS why_lacking,
            -- What else the system said on the way to its answer.
-           CASE WHEN is_told OR speaks_every_text THEN other_texts END AS asides,
+           CASE WHEN is_a_transcript OR speaks_every_text THEN other_texts END AS asides,
            ends_on_a_call AND (is_told OR speaks_every_text) AS acted,
            -- NULL where the part is not a list; an item is NULL where it is not an id.
            id_list(parts[2], $citations_item) AS cited_chunks,

@@ -6,4 +6,4 @@ WITH named AS (
     ) AS name
     FROM subject
 )
-SELECT pattern FROM unnest($only::VARCHAR[]) AS patterns(pattern) ANTI JOIN named ON name GLOB pattern ORDER BY pattern
+SELECT given FROM unnest($only::VARCHAR[]) AS patterns(given) ANTI JOIN named ON is_named(name, [given]) ORDER BY given

@@ -24,11 +24,14 @@ unwrapped AS (
 parsed AS (
     SELECT *, strict_json(if($code_fence, coalesce(in_fence(reply), reply), reply)) AS value FROM unwrapped
 ),
+extracted AS (
+    SELECT *, json_extract(value, [$messages, $tool_calls, $answer, '$.earlier_events']) AS latest FROM parsed
+),
 located AS (
-    SELECT *, json_extract(value, [$messages, $tool_calls, $answer]) AS parts,
+    SELECT *, [after_earlier(latest[1], json_items(latest[4]), $messages), after_earlier(latest[2], json_items(latest[4]), $tool_calls), latest[3]] AS parts,
            CASE WHEN parts[1]::VARCHAR NOT IN ('null', '[]') AND NOT by_model THEN parts[1] END AS reported,
            CASE WHEN parts[2]::VARCHAR <> 'null' AND NOT by_model THEN parts[2] END AS listed
-    FROM parsed
+    FROM extracted
 )
 SELECT n, entry, turns, output, reasoning, by_model, listed,
        coalesce(turns[entry], asked) AS say,
@@ -47,5 +50,6 @@ SELECT n, entry, turns, output, reasoning, by_model, listed,
            WHEN $moves_tool_calls AND listed IS NULL THEN $tool_calls
            WHEN reported IS NULL AND listed IS NULL AND NOT $keeps_calls THEN $messages || ' or ' || $tool_calls
        END AS silent_at,
+       is_a_transcript AND (listed IS NULL OR $moves_messages) AND NOT $keeps_calls AS rests_on_messages,
        CASE WHEN reported IS NOT NULL OR listed IS NOT NULL THEN coalesce(repeats_a_key(value), false) ELSE false END AS is_ambiguous
 FROM located

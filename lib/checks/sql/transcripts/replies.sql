@@ -3,15 +3,18 @@
 WITH stepped AS (
     SELECT n, list({turn: turn, step: step, role: role, text: text, name: name, arguments: arguments, result: result} ORDER BY position) AS steps,
            list({turn: turn, problem: problem} ORDER BY position) FILTER (problem IS NOT NULL) AS problems,
-           bool_or(is_listed) AS has_unplaced_calls, max(turn) FILTER (role <> 'user') AS last_answered
+           bool_or(is_listed) AS has_unplaced_calls, max(turn) FILTER (role <> 'user') AS last_answered,
+           list(DISTINCT entry) FILTER (is_from_assistant) AS heard
     FROM steps GROUP BY n
 ),
 replied AS (
     SELECT n, bool_or(is_whole) AS is_whole, list({
                turn: entry, output: output, reasoning: reasoning, by_model: by_model, is_a_transcript: is_a_transcript,
-               silent_at: silent_at, is_ambiguous: is_ambiguous
+               answer: answer, is_ambiguous: is_ambiguous,
+               silent_at: coalesce('at ' || silent_at, CASE WHEN rests_on_messages AND list_contains(heard, entry) IS NOT true
+                                                            THEN 'new from the assistant at ' || $messages END)
            } ORDER BY entry) AS replies
-    FROM entries GROUP BY n
+    FROM entries LEFT JOIN (SELECT n, heard FROM stepped) USING (n) GROUP BY n
 ),
 scopes AS (
     SELECT chunk.* EXCLUDE (output, reasoning, transcript, question, messages), steps, problems, is_whole, replies,
@@ -41,7 +44,7 @@ SELECT case_id, trial, input_hash || if(is_a_turn, '/' || turn, '') AS input_has
            WHEN fault IS NOT NULL THEN if(names_turns, 'turn ' || fault.turn || ': ', '') || fault.problem
            WHEN list_bool_or([each.is_ambiguous FOR each IN own_replies]) THEN 'the output has a field more than once'
            WHEN silence IS NOT NULL THEN if(names_turns, 'turn ' || silence.turn || ': ', '')
-               || 'the output has nothing at ' || silence.silent_at || ', so it does not tell which tools were called'
+               || 'the output has nothing ' || silence.silent_at || ', so it does not tell which tools were called'
            WHEN is_a_turn AND is_whole AND has_unplaced_calls THEN 'the calls at ' || $tool_calls || ' do not tell their turn'
        END AS why_unread,
        silence IS NOT NULL AND fault IS NULL AS is_silent,
@@ -54,8 +57,9 @@ SELECT case_id, trial, input_hash || if(is_a_turn, '/' || turn, '') AS input_has
        CASE WHEN len([each FOR each IN own_steps IF each.role = 'unknown']) = 0 THEN coalesce(texts[-1], CASE WHEN ends_on_a_call THEN '' END) END AS last_text,
        -- The sign keeps a wording from being found across two messages.
        array_to_string([if($drops_thinking, split_thinking(each).answer, each)
-           FOR each IN if(reply.by_model AND texts[-1] IS DISTINCT FROM reply.output, texts, texts[:-2])], ' ¤ ') AS other_texts,
+           FOR each IN if(if(reply.by_model, texts[-1] IS DISTINCT FROM reply.output, NOT is_text_only AND texts[-1] <> reply.answer), texts, texts[:-2])], ' ¤ ') AS other_texts,
        reply.by_model OR is_text_only AS speaks_every_text,
        ends_on_a_call,
-       CASE WHEN reply.by_model THEN [each.name FOR each IN steps IF each.role = 'tool' AND each.result IS NULL AND each.turn = reached][-1] END AS unanswered_call
+       CASE WHEN reply.by_model AND (NOT is_a_turn OR turn = reached)
+            THEN nullif([each.name FOR each IN steps IF each.role = 'tool' AND each.result IS NULL AND each.turn = reached], []) END AS unanswered_calls
 FROM narrowed

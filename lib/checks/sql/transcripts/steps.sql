@@ -9,15 +9,22 @@ prompted AS (
            CASE WHEN turns IS NOT NULL THEN heard || [trim(each) FOR each IN turns[:entries.entry - 1]]
                 WHEN question IS NULL AND entries.say IS NOT NULL THEN heard[:-2] ELSE heard END AS earlier,
            if(is_whole, coalesce([trim(each) FOR each IN turns[2:]], []), []) AS later,
-           history.last_place - history.users[-1].place AS after_last_user
+           history.last_place - history.users[-1].place AS after_last_user,
+           -- With no user's message but those of the reply before, it starts where that one ended.
+           CASE WHEN [each.text FOR each IN own.users] = [each.text FOR each IN previous.users]
+                     AND NOT list_contains(earlier, trim(entries.say)) AND NOT list_contains([each.text FOR each IN own.users], trim(entries.say))
+                THEN own.users[-1].place + previous.last_place - previous.users[-1].place + 1 END AS after_echo
     FROM entries JOIN (SELECT n, question FROM chunk) USING (n) JOIN openings AS own USING (n, entry)
     LEFT JOIN (FROM openings WHERE entry = 0) AS history USING (n)
+    LEFT JOIN openings AS previous ON previous.n = entries.n AND previous.entry = entries.entry - 1
     WHERE is_a_transcript AND own.users IS NOT NULL
 ),
 -- An application may echo all that came before. Its own part starts at the user's message: found by its text, else by counting.
 starts AS (
     SELECT n, entry,
-           CASE WHEN say IS NULL THEN users[least(len(users), len(earlier))].place + after_last_user + 1 ELSE coalesce(
+           [{place: each.place, turn: entry - list_position(list_reverse(earlier)[:entry - 1], each.text)} FOR each IN users] AS earlier_starts,
+           CASE WHEN say IS NULL THEN users[least(len(users), len(earlier))].place + after_last_user + 1
+                WHEN after_echo IS NOT NULL THEN after_echo ELSE coalesce(
                item_between([each FOR each IN users IF each.text = say],
                             len([each FOR each IN earlier IF each = say]), len([each FOR each IN later IF each = say])),
                item_between(users, len(earlier), len(later))
@@ -31,15 +38,25 @@ starts AS (
     FROM prompted
 ),
 calls AS (FROM pieces WHERE kind = 'call'),
+-- A listed call is one in the messages only if it has the same arguments, or gives none.
+twins AS (
+    SELECT n, entry, place, name, is_listed, has_arguments,
+           is_listed AND has_arguments AND row_number() OVER (PARTITION BY n, entry, name, spelled, is_listed, has_arguments ORDER BY place)
+               <= count(*) FILTER (NOT is_listed) OVER (PARTITION BY n, entry, name, spelled) AS is_twin
+    FROM (
+        SELECT *, coalesce(try(json_canonical(arguments)::VARCHAR), arguments) AS spelled
+        FROM calls SEMI JOIN (FROM entries WHERE is_a_transcript AND listed IS NOT NULL) USING (n, entry)
+    )
+),
 -- A call is left out only if it has been counted, or was in the case.
 repeated AS (
     SELECT n, place FROM (FROM calls JOIN starts USING (n, entry) WHERE place < start AND NOT is_listed) AS echo
     SEMI JOIN calls AS first ON first.n = echo.n AND first.name = echo.name AND first.entry < echo.entry
         AND (first.arguments = echo.arguments OR try(json_canonical(first.arguments) = json_canonical(echo.arguments)))
     UNION ALL
-    SELECT n, place FROM calls SEMI JOIN (FROM entries WHERE is_a_transcript AND listed IS NOT NULL) USING (n, entry)
-    QUALIFY is_listed AND row_number() OVER (PARTITION BY n, entry, name, is_listed ORDER BY place)
-        <= count(*) FILTER (NOT is_listed) OVER (PARTITION BY n, entry, name)
+    SELECT n, place FROM twins
+    QUALIFY is_twin OR is_listed AND NOT has_arguments AND row_number() OVER (PARTITION BY n, entry, name, is_listed, has_arguments ORDER BY place)
+        <= sum((NOT is_listed)::INT - is_twin::INT) OVER (PARTITION BY n, entry, name)
 ),
 -- Ids may be used twice, so a result belongs to the nearest call before it.
 paired AS (
@@ -50,7 +67,12 @@ results AS (
     SELECT n, call_place AS place, arg_max(result, paired.place) AS answered FROM paired WHERE kind = 'result' GROUP BY n, call_place
 ),
 own AS (
-    SELECT n, entry, place, is_listed, entry + coalesce(len([each FOR each IN later_starts IF each <= place]), 0) AS turn,
+    SELECT n, entry, place, is_listed, NOT is_listed AND (kind <> 'text' OR speaker = 'assistant') AS is_from_assistant,
+           coalesce(
+               -- A call that only a later reply shows is still that of the turn in which it stands.
+               CASE WHEN place < start AND NOT is_listed THEN [each.turn FOR each IN earlier_starts IF each.place < place][-1] END,
+               entry + coalesce(len([each FOR each IN later_starts IF each <= place]), 0)
+           ) AS turn,
            CASE kind WHEN 'text' THEN speaker WHEN 'call' THEN 'tool' ELSE 'unknown' END AS role,
            if(kind = 'result', result, text) AS text, name, arguments,
            CASE WHEN kind = 'call' THEN coalesce(answered, result) END AS result,
@@ -71,6 +93,6 @@ whole AS (
 )
 SELECT n, row_number() OVER in_order AS position, turn::BIGINT AS turn,
        CASE WHEN role = 'tool' THEN count(*) FILTER (role = 'tool') OVER in_order END AS step,
-       role, text, name, arguments, result, problem, is_listed
+       role, text, name, arguments, result, problem, is_listed, entry, is_from_assistant
 FROM whole
 WINDOW in_order AS (PARTITION BY n ORDER BY entry, place)
