@@ -60,6 +60,13 @@ class Grader:
         return {name: why for name, each in self._preparations.items() if (why := each.why_it_cannot_fail())}
 
     @property
+    def unread_tool_labels(self) -> list[str]:
+        """A judge never sees these, and a query reads only those that it names."""
+        read = {label for check in self.suite.checks for label in check.enforces}
+        read.update(*(each.names() for each in self._preparations.values()))
+        return [label for label in ("expected_tools", "forbidden_tools") if label not in read]
+
+    @property
     def expects_steps(self) -> bool:
         """Whether the suite is about transcripts. To any other, an output's `messages` is a field like the rest."""
         return bool(

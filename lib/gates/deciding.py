@@ -22,9 +22,10 @@ def all_gates(
     drops: list[Drop],
     changes: SuiteChanges | None,
     cannot_fail: dict[str, str],
+    unread_labels: list[str],
 ) -> list[GateResult]:
     wanted = pair.suite.gates
-    gates = [critical_gate(pair, candidate, cannot_fail)]
+    gates = [critical_gate(pair, candidate, cannot_fail, unread_labels)]
     if wanted.regressions:
         blind = blind_regressions_gate(pair, wanted.regressions)
         gates.append(blind or (baseline and regressions_gate(pair, wanted.regressions, settled, drops)))

@@ -50,7 +50,8 @@ def compare_graded(pair: Pair, context: Context) -> Comparison:
     if settled and context.history:
         settled.summary.history = [night.graded.run.run_id for night in context.history.nights]
     now, before = summarize(pair, pair.candidate), pair.baseline and summarize(pair, pair.baseline)
-    gates = all_gates(pair, now, before, settled, drops, changes, grader_of(pair.suite).cannot_fail)
+    grader = grader_of(pair.suite)
+    gates = all_gates(pair, now, before, settled, drops, changes, grader.cannot_fail, grader.unread_tool_labels)
     evidence = (
         Evidence(settled.round.suspects, settled.candidate_grades, records and records.records) if settled else None
     )

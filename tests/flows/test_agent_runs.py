@@ -1,6 +1,6 @@
 """A model's calls, from the endpoint to the reports and the views."""
 
-from support.calls import call, calls
+from support.calls import call, calls, made
 from support.endpoint import completion
 
 
@@ -39,3 +39,18 @@ def test_a_wrong_call_is_named_unless_held_out_and_a_turns_labels_are_corrected_
         ("talk", 1, 2, 1, "refund", '{"order":"8"}', "ok"),
         ("unseen", 1, 1, 1, "refund", '{"order":"kept-back"}', None),
     ]
+
+
+def test_tool_labels_that_no_check_reads_leave_the_critical_gate_inconclusive(project):
+    fact, reply = {"required_facts": ["done"]}, made("refund")
+    cases = [
+        {"id": "turn", "turns": [{"say": "Hi.", "forbidden_tools": ["refund"]}], **fact},
+        {"id": "case", "question": "a", "forbidden_tools": ["refund"], "expected_tools": [], **fact},
+        {"id": "critical", "question": "b", "forbidden_tools": [], "expected_tools": [], "critical": True, **fact},
+    ]
+    project.define(cases, checks=[{"type": "required_facts"}])
+    project.record("new", [{"id": case["id"], "output": reply} for case in cases])
+    (gate,) = (gate for gate in project.evaluate("new").gates if gate.name == "critical")
+
+    assert gate.verdict == "inconclusive"
+    assert "forbidden_tools of 2 cases" in gate.reason and "expected_tools of 1 case;" in gate.reason

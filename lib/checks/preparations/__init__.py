@@ -52,6 +52,10 @@ class Preparation:
         """All that can change a grade, besides the settings and Passline's own code."""
         return self.content()
 
+    def names(self) -> set[str]:
+        """The words of the user's own query."""
+        return set()
+
     def why_it_cannot_fail(self) -> str | None:
         return self.check.why_it_cannot_fail()
 

@@ -120,6 +120,9 @@ class OwnQuery(Preparation):
     def identity(self) -> Any:
         return sql_meaning(self.text)
 
+    def names(self) -> set[str]:
+        return {token.strip('"').lower() for token in sql_meaning(self.text)}
+
     def why_it_cannot_fail(self) -> str | None:
         if "passed" in self._columns or self.check.min:
             return None

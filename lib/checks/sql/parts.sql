@@ -68,7 +68,7 @@ split AS (
            nullif(concat_ws(chr(10), leading_thinking, halves.thinking), '') AS inline_thinking,
            nullif(concat_ws(chr(10), reasoning, inline_thinking), '') AS thinking_text,
            CASE WHEN halves.thinking IS NOT NULL AND halves.answer IS NULL THEN 'the answer is thinking with nothing after it'
-                WHEN is_told AND last_text IS NULL THEN coalesce(why_unread, 'the transcript has no reply') ELSE not_an_object END AS why_lacking,
+                WHEN is_told AND last_text IS NULL THEN coalesce(CASE WHEN NOT is_silent THEN why_unread END, 'the transcript has no reply') ELSE not_an_object END AS why_lacking,
            -- What else the system said on the way to its answer.
            CASE WHEN is_a_transcript OR speaks_every_text THEN other_texts END AS asides,
            ends_on_a_call AND (is_told OR speaks_every_text) AS acted,
