@@ -60,7 +60,7 @@ def test_the_version_follows_the_text_of_a_checks_file_and_not_its_folder(projec
         ("lib/checks/subjects.py", "or '.id'", "or '.key'", True),
         ("lib/checks/subjects.py", "# An output", "\n    # Any output", False),
         ("lib/checks/subjects.py", "Only the columns", "Just the columns", False),
-        ("schemas/checks.py", "By default, the type.", "The type.", False),
+        ("schemas/base_check.py", "By default, the type.", "The type.", False),
         ("schemas/checks.py", "allow_extra: bool = False", "allow_extra: bool = True", True),
     ],
 )
