@@ -57,7 +57,7 @@ def attach_once(space: Workspace, view: str, key: str, read: Callable[[], str]) 
             with path.open("wb") as copy:
                 shutil.copyfileobj(content, copy)
     if not content:
-        space.run(f"COPY {read()} TO {sql_text(str(path))}")
+        space.run(f"COPY {read()} TO {sql_text(str(path))} (ROW_GROUP_SIZE_BYTES {_GROUP_BYTES})")
         content = TemporaryFile()  # noqa: SIM115 - it outlives this call, and vanishes with the process
         with path.open("rb") as written, _keeping:
             shutil.copyfileobj(written, content)
