@@ -9,7 +9,7 @@ from ...schemas.layout import OutputLayout
 from ...schemas.tables.datasets import CASES
 from ...schemas.tables.runs import OUTPUTS
 from ...schemas.values import path_steps
-from ...store.relations import Relation, new_name, new_table, new_view, over
+from ...store.relations import Relation, new_name, new_view, over
 from ...store.workspace import Workspace, sql_beside
 from ..matching.macros import define_matching, names_in
 
@@ -51,26 +51,29 @@ def read_subjects(
         query = _reading(check_sql("with_no_steps"), parameters, has_tags, has_brackets, readers)
         query = query.replace("first_ungraded(", "none_ungraded(")
         define_matching(space, query + readers)
-        return _subjects(space, outputs, cases, query, readers, parameters, has_tags)
+        return _subjects(space, [(outputs, cases)], cases, query, readers, parameters, has_tags)
 
     from .transcripts import read_transcripts, reading_sql, transcript_sql
 
-    def read(replies: Relation, labels: Relation) -> Subjects:
-        has_tags, has_brackets, *_ = _survey(space, replies, labels)
+    def read(replies: Relation, slices: list[tuple[Relation, Relation]]) -> Subjects:
+        has_tags, has_brackets, *_ = _survey(space, replies, cases)
         query = _reading("FROM outputs", parameters, has_tags, has_brackets, readers)
-        return _subjects(space, replies, labels, query, readers, parameters, has_tags)
+        return _subjects(space, slices, cases, query, readers, parameters, has_tags)
+
+    def of_turns(cases: Relation) -> Relation:
+        return f"({over(transcript_sql('turn_cases'), cases=cases)})"
 
     define_matching(
         space, reading_sql() + "".join(_reading("", parameters, has, True, readers) for has in (True, False)) + readers
     )
-    transcripts = read_transcripts(space, outputs, cases, parameters, given_steps)
-    subjects = replace(read(transcripts.outputs, cases), steps=transcripts.steps)
+    whole, slices = read_transcripts(space, outputs, cases, parameters, given_steps)
+    subjects = replace(read(whole.outputs, [(each.outputs, each.cases) for each in slices]), steps=whole.steps)
     if not has_turns:
         return subjects
     readers += " turn labelled is_earlier is_text_only"
-    of_turns = new_view(space, "turn_cases", over(transcript_sql("turn_cases"), cases=cases))
-    every = new_view(space, "every_case", f"FROM {cases} UNION ALL BY NAME FROM {of_turns}")
-    return replace(subjects, cases=every, turns=replace(read(transcripts.turns, of_turns), cases=every))
+    turns = read(whole.turns, [(each.turns, of_turns(each.cases)) for each in slices])
+    every = new_view(space, "every_case", f"FROM {cases} UNION ALL BY NAME FROM {of_turns(cases)}")
+    return replace(subjects, cases=every, turns=replace(turns, cases=every))
 
 
 def steps_in(space: Workspace, rows: Relation) -> Relation:
@@ -84,7 +87,7 @@ def steps_in(space: Workspace, rows: Relation) -> Relation:
     )
     cases = f"SELECT case_id AS input_hash FROM {rows} UNION ALL BY NAME FROM {no_cases}"
     parameters = layout_parameters(OutputLayout(messages="$")) | {"keeps_calls": False, "expects_steps": True}
-    return read_transcripts(space, f"({outputs})", f"({cases})", parameters).outputs
+    return read_transcripts(space, f"({outputs})", f"({cases})", parameters).whole.outputs
 
 
 def _survey(space: Workspace, outputs: Relation, cases: Relation) -> list[bool]:
@@ -93,24 +96,20 @@ def _survey(space: Workspace, outputs: Relation, cases: Relation) -> list[bool]:
 
 def _subjects(
     space: Workspace,
-    outputs: Relation,
+    slices: list[tuple[Relation, Relation]],
     cases: Relation,
     query: str,
     readers: str,
     parameters: dict[str, Any],
     has_tags: bool,
 ) -> Subjects:
+    """Each of `slices` is some outputs, and their cases."""
     columns = "|".join(sorted(names_in(readers) | {"status", "turn"}))
-    whole = new_table(
-        space,
-        "subjects",
-        over(
-            f"{query}\nSELECT row_number() OVER () AS row_key, COLUMNS('^({columns})$') FROM read_markers",
-            outputs=outputs,
-            cases=cases,
-        ),
-        **parameters,
-    )
+    rows = f"{query}\nSELECT $before + row_number() OVER () AS row_key, COLUMNS('^({columns})$') FROM read_markers"
+    whole, before = new_name("subjects"), 0
+    for number, (outputs, labels) in enumerate(slices):
+        into = f"INSERT INTO {whole}" if number else f"CREATE TEMP TABLE {whole} AS"
+        before += space.value(f"{into} {over(rows, outputs=outputs, cases=labels)}", before=before, **parameters)
     skipped, graded = new_name("skipped"), new_name("subject")
     space.run(f"""
         CREATE TEMP TABLE {skipped} AS

@@ -1,6 +1,7 @@
 """Reading conversations and tool calls. It is a slice of the outputs at a time, so memory does not grow with a run."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -28,13 +29,34 @@ def reading_sql() -> str:
     return "\n".join(map(transcript_sql, (*_STAGES, "replies", "turn_cases", "merge")))
 
 
+class Replies(NamedTuple):
+    """Rows of replies.sql."""
+
+    rows: Relation
+
+    @property
+    def outputs(self) -> Relation:
+        return f"(SELECT * EXCLUDE (labels) FROM {self.rows} WHERE NOT is_a_turn)"
+
+    @property
+    def turns(self) -> Relation:
+        return f"(SELECT * EXCLUDE (labels) FROM {self.rows} WHERE is_a_turn)"
+
+    @property
+    def cases(self) -> Relation:
+        return f"(SELECT unnest(labels) FROM (SELECT DISTINCT ON (input_hash) labels FROM {self.rows} WHERE NOT is_a_turn))"
+
+    @property
+    def steps(self) -> Relation:
+        """Rows of the `steps` table."""
+        steps = "generate_subscripts(transcript, 1) AS position, unnest(transcript, max_depth := 2)"
+        return f"(SELECT case_id, trial, {steps} FROM {self.outputs})"
+
+
 class Transcripts(NamedTuple):
-    outputs: Relation
-    """Rows of replies.sql, one for each output."""
-    turns: Relation
-    """Likewise, for each turn."""
-    steps: Relation
-    """Rows of the `steps` table."""
+    whole: Replies
+    slices: list[Replies]
+    """The same rows, each with its case, for a query that would gather too many of them at once."""
 
 
 def read_transcripts(
@@ -56,16 +78,14 @@ def read_transcripts(
         files.append(folder / f"{number}.parquet")
         space.run(f"COPY ({over(transcript_sql('replies'), **made)}) TO {sql_text(str(files[-1]))}", **parameters)
         space.run("".join(f"DROP TABLE {table};" for table in made.values()))
-    space.attach_files(replies := new_name("replies"), files)
-    if given_steps:
-        replies = new_view(space, "replies", over(transcript_sql("given_steps"), replies=replies, given=given_steps))
-    whole = new_view(space, "whole", f"FROM {replies} WHERE NOT is_a_turn")
-    steps = f"""
-        SELECT case_id, trial, generate_subscripts(transcript, 1) AS position, unnest(transcript, max_depth := 2) FROM {whole}
-    """
-    return Transcripts(
-        whole, new_view(space, "turns", f"FROM {replies} WHERE is_a_turn"), new_view(space, "steps", steps)
-    )
+
+    def replies_in(paths: list[Path]) -> Replies:
+        space.attach_files(rows := new_name("replies"), paths)
+        if given_steps:
+            rows = new_view(space, "replies", over(transcript_sql("given_steps"), replies=rows, given=given_steps))
+        return Replies(rows)
+
+    return Transcripts(replies_in(files), [replies_in([file]) for file in files])
 
 
 def _chunks(space: Workspace, outputs: Relation, cases: Relation) -> Iterator[pa.Table]:
@@ -73,7 +93,7 @@ def _chunks(space: Workspace, outputs: Relation, cases: Relation) -> Iterator[pa
     path = space.folder / f"{new_name('said')}.parquet"
     said = f"""
         SELECT outputs.case_id, trial, input_hash, status, error, output, latency_ms, input_tokens, output_tokens, cost,
-               reasoning, transcript, question, messages, turns
+               reasoning, transcript, question, messages, turns, cases AS labels
         FROM {outputs} AS outputs JOIN {cases} AS cases USING (input_hash)
     """
     space.run(f"COPY ({said}) TO {sql_text(str(path))} (ROW_GROUP_SIZE 2048)")

@@ -59,7 +59,7 @@ SELECT case_id, trial, input_hash || if(is_a_turn, '/' || turn, '') AS input_has
        array_to_string([if($drops_thinking, split_thinking(each).answer, each)
            FOR each IN if(if(reply.by_model, texts[-1] IS DISTINCT FROM reply.output, NOT is_text_only AND texts[-1] <> reply.answer), texts, texts[:-2])], ' ¤ ') AS other_texts,
        reply.by_model OR is_text_only AS speaks_every_text,
-       ends_on_a_call,
+       ends_on_a_call, CASE WHEN NOT is_a_turn THEN labels END AS labels,
        CASE WHEN reply.by_model AND (NOT is_a_turn OR turn = reached)
             THEN nullif([each.name FOR each IN steps IF each.role = 'tool' AND each.result IS NULL AND each.turn = reached], []) END AS unanswered_calls
 FROM narrowed
