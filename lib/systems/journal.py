@@ -2,6 +2,7 @@
 
 import random
 import time
+from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from uuid import uuid4
@@ -79,9 +80,9 @@ def call_missing(
     max_cost = system.settings.max_cost
     budget = None if max_cost is None else (max_cost - spent_before - spent) / shard.count
 
-    def save(rows: list[Row]) -> None:
+    def save(name: str, rows: list[Row]) -> None:
         batch = pa.RecordBatch.from_struct_array(pa.array(rows, pa.struct(journal.arrow_schema)))
-        space.store.write(journal, [batch], f"{time.time_ns()}-{uuid4().hex[:8]}", **key)
+        space.store.write(journal, [batch], name, **key)
 
     controls = space.rows(f"FROM {answered_before} LIMIT {CONTROLS}") if answered_before else []
     if stored:
@@ -137,18 +138,22 @@ def _scattered(file: pq.ParquetFile) -> Iterator[tuple[int, Row]]:
     return iter(random.sample(found, len(found)))
 
 
-def _store_until_done(dispatcher: Dispatcher, save: Callable[[list[Row]], None], report: Callable[[int], None]) -> None:
-    unsaved: list[Row] = []
+def _store_until_done(
+    dispatcher: Dispatcher, save: Callable[[str, list[Row]], None], report: Callable[[int], None]
+) -> None:
+    # A write that failed may have landed, so it is repeated under its name, which is written only once.
+    unsaved: deque[tuple[str, list[Row]]] = deque()
     saved = 0
 
     def flush() -> None:
         nonlocal saved
         dispatcher.hold_after = time.monotonic() + _FLUSH_EVERY_S + _HOLD_CALLS_AFTER_S
-        unsaved.extend(dispatcher.rows.popleft() for _ in range(len(dispatcher.rows)))
-        if unsaved:
-            save(unsaved)
-            saved += len(unsaved)
-            unsaved.clear()
+        if arrived := len(dispatcher.rows):
+            unsaved.append((f"{time.time_ns()}-{uuid4().hex[:8]}", rows := []))
+            rows.extend(dispatcher.rows.popleft() for _ in range(arrived))
+        while unsaved:
+            save(*unsaved[0])
+            saved += len(unsaved.popleft()[1])
         report(saved)
 
     try:

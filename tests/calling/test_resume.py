@@ -198,3 +198,23 @@ def test_a_dask_cluster_that_loses_a_worker_gives_the_results_of_one_process(
     )
     assert spread == single
     assert len(spread) == 1200
+
+
+def test_a_write_that_fails_after_it_has_landed_stores_no_answer_twice(project, endpoint, monkeypatch):
+    link, failures = os.link, [OSError(errno.EIO, os.strerror(errno.EIO))]
+
+    def link_and_fail(draft, path):
+        link(draft, path)
+        if "unfinished/outputs" in str(path) and failures:
+            raise failures.pop()
+
+    async def late_but_for_one(request):
+        await asyncio.sleep(0 if request.body["id"] == "c000" else 1.5)
+        return "yes"
+
+    project.define(yes_cases(2), live(endpoint))
+    endpoint.reply = late_but_for_one
+    monkeypatch.setattr(os, "link", link_and_fail)
+    with pytest.raises(StoreError):
+        project.evaluate("live")
+    assert sorted(row["case_id"] for row in journal(project)) == ["c000", "c001"]
