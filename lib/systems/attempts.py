@@ -4,8 +4,9 @@ import asyncio
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from random import Random
 from typing import Any
-from uuid import uuid4
+from uuid import UUID
 
 from tenacity import AsyncRetrying, RetryCallState, retry_if_result
 
@@ -56,6 +57,7 @@ class Caller:
         self.session = ""
         """That of the latest request."""
         self._is_remembered = False
+        self._random = Random()  # uuid4 would make a system call for each request
 
     async def call(self, case: Fields, is_remembered: bool = False) -> list[Reply]:
         """Every attempt's reply, in order. A request `is_remembered` if it goes on with a session that the system keeps."""
@@ -107,7 +109,7 @@ class Caller:
             self._pacer.release(None)
             raise Stopping
         # Each try at a first request has a new session: one that had been used would hold its question already.
-        self.session = case.get("session") or str(uuid4())
+        self.session = case.get("session") or str(UUID(int=self._random.getrandbits(128), version=4))
         fields = case | {"session": self.session}
         request = self._client.request(fields | {"token": token.text} if token else fields)
         limit_s = min(self._settings.timeout_s, self._deadline_s - self._spent_s)
