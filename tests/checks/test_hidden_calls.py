@@ -1,5 +1,7 @@
 """Outputs that could pass for what they leave out, or put where it is not looked for."""
 
+import pytest
+
 from support.calls import call, calls, made, returns, says, user
 from support.grading import Spoken, assert_outcomes, grade_all
 
@@ -107,3 +109,12 @@ def test_an_unanswered_call_fails_unless_a_check_decides_on_that_call():
     ]
     graded = grade_all(checks, [(labels, Spoken([[calls(name)]])) for labels, name, _ in table])
     assert [grades["call"]["outcome"] for grades in graded] == [row[2] for row in table]
+
+
+@pytest.mark.parametrize(
+    ("passed", "outcome"), [('len(outputs."Tool_Calls") > 0', "pass"), ("true /* tool_calls */", "fail")]
+)
+def test_a_query_decides_on_an_unanswered_call_only_if_it_reads_the_calls(project, passed, outcome):
+    query = project.write("own.sql", f"SELECT case_id, trial, {passed} AS passed FROM outputs")
+    (grades,) = grade_all([{"type": "sql", "file": str(query)}], [({}, Spoken([[calls("wipe")]]))])
+    assert grades["call"]["outcome"] == outcome

@@ -20,7 +20,6 @@ from ....schemas.tables.table import FLAG, INTEGER, NUMBER, TEXT, TEXTS
 from ....store.engines import OFFLINE
 from ....store.relations import new_name
 from ....store.workspace import lock_down, sql_text
-from ...matching.macros import names_in
 from ...readers.files import read_text
 from ..fingerprint import sql_meaning
 from ..transcripts import STEP_LIST
@@ -112,7 +111,7 @@ class OwnQuery(Preparation):
         )
 
     def reads_calls(self) -> bool:
-        return bool(names_in(self.text.lower()) & {"tool_calls", "transcript"})
+        return bool(self.names() & {"tool_calls", "transcript"})
 
     def content(self) -> dict[str, Any]:
         return {"source": self.text}
