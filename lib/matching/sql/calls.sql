@@ -66,6 +66,11 @@ CREATE MACRO is_named(name, patterns) AS len(list_filter([lower(written) FOR wri
     OR CASE WHEN regexp_matches(name, '[.:/]|__') THEN lower(name) GLOB ('*[.:/]' || pattern) OR lower(name) GLOB ('*__' || pattern) END
 )) > 0;
 
+-- The tools that a case or any of its turns expects.
+CREATE MACRO expected_names(expected, turn_labels) AS
+    coalesce(expected ->> '$[*].name', [])
+        || flatten(list_transform(coalesce(turn_labels ->> '$[*].expected_tools', []), lambda calls: calls ->> '$[*].name'));
+
 CREATE MACRO call_text(call) AS call.name || '(' || call.arguments || ')';
 
 CREATE MACRO call_place(call, names_the_turn) AS if(names_the_turn, 'turn ' || call.turn || ', ', '') || 'step ' || call.step;
@@ -95,4 +100,5 @@ CREATE MACRO first_ungraded(names, expected, turn_labels, turn, forbidden, grade
         ])
     ) IS NOT true)[1];
 
+-- Stands in where no output has steps, since the macro above takes time to plan.
 CREATE MACRO none_ungraded(names, expected, turn_labels, turn, forbidden, graded) AS NULL::VARCHAR;
