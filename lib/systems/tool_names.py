@@ -1,16 +1,15 @@
 """Which tools a model is offered, and which of those that the cases name are not among them."""
 
-from fnmatch import filter as matching
-
 from ...schemas.systems import ModelSystem
 from ...store.workspace import Workspace
+from ..matching.macros import define_matching
 from .chat import objects_in
 from .replies import pick
 
-_NAMED = """
-    SELECT DISTINCT unnest(concat(
-        forbidden_tools, json_keys(tool_results), json_extract_string(turn_labels, '$[*].forbidden_tools[*]')
-    )) FROM {cases} ORDER BY ALL
+_NAMED = "SELECT DISTINCT unnest({names}) FROM {cases}"
+_BANS = "concat(forbidden_tools, json_extract_string(turn_labels, '$[*].forbidden_tools[*]'))"
+_IDLE_BANS = """
+    FROM unnest($bans::VARCHAR[]) AS bans(ban) ANTI JOIN unnest($offered::VARCHAR[]) AS tools(name) ON is_named(name, [ban])
 """
 
 
@@ -24,4 +23,10 @@ def unknown_tools(space: Workspace, cases: str, settings: ModelSystem) -> list[s
     """A mistyped name would forbid nothing, or end a conversation early."""
     if not (offered := [*(tool.name for tool in settings.tools), *offered_in_params(settings)]):
         return []
-    return [name for (name,) in space.run(_NAMED.format(cases=cases)) if not matching(offered, name)]
+    answered = space.run(_NAMED.format(names="json_keys(tool_results)", cases=cases))
+    unknown = {name for (name,) in answered if name not in offered}
+    if bans := [ban for (ban,) in space.run(_NAMED.format(names=_BANS, cases=cases))]:
+        with Workspace(space.store) as own:  # macros are defined once, and both sides are planned in `space`
+            define_matching(own, _IDLE_BANS)
+            unknown.update(ban for (ban,) in own.run(_IDLE_BANS, bans=bans, offered=offered))
+    return sorted(unknown)

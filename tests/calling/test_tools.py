@@ -105,7 +105,7 @@ def test_each_fault_in_a_loop_fails_its_own_case_and_keeps_the_transcript(projec
         "unanswered": ([call(), call("refund", "{}")], "ok", ""),
     }
     cases = [{"id": name, "question": name, "answers": ["yes"]} for name in ends]
-    cases[0] |= {"forbidden_tools": ["refnud", "ref*"], "tool_results": {"lokup": 1}}
+    cases[0] |= {"forbidden_tools": ["refnud", "ref*", "Refund", "functions.refund"], "tool_results": {"lokup": 1}}
     define(project, endpoint, cases, max_steps=3, timeout_s=1, api_key_env="KEY")
     project.define(checks=[{"type": "exact_match"}, {"type": "forbidden_tools"}])
     endpoint.reply = lambda request: calling(*ends[request.body["messages"][0]["content"]][0])
