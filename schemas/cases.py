@@ -215,6 +215,8 @@ class Case(Expectations):
     critical: Annotated[bool, Label("flag", "Whether the case must pass whatever the baseline did.")] = False
     labelled_by: Annotated[Text | None, Label("text", "Who wrote the labels.")] = None
     reviewed_by: Annotated[Texts | None, Label("ids", "Who checked them.", empty_if_unset=True)] = None
+    rubric: Annotated[Filled | None, Label("text", "What a judge is to look for in this case.", expects=True)] = None
+    metadata: Annotated[dict[Text, Any] | None, Label("json", "The file's further columns, as JSON.")] = None
 
     @model_validator(mode="after")
     def _asks_something(self) -> Self:

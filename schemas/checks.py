@@ -5,15 +5,18 @@ import warnings
 from collections.abc import Iterable
 from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import AfterValidator, Field, PrivateAttr, ValidationInfo, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from .base_check import CALL_CHECK as CALL_CHECK
 from .base_check import BaseCheck as BaseCheck
 from .base_check import ScoredCheck
 from .base_check import StageName as StageName
+from .judge_checks import BuiltInRubric as BuiltInRubric
+from .judge_checks import JudgeCheck as JudgeCheck
+from .judge_checks import Requirements as Requirements
 from .layout import THINKING_WORDS
 from .layout import OutputLayout as OutputLayout
-from .values import JsonPath, Location, Settings, Text
+from .values import JsonPath, Location, Text
 
 _FIELD_TYPE = re.compile(r"(?:list\[(str|int|float|bool|dict|list)\]|(str|int|float|bool|dict|list|any))(\?)?")
 
@@ -217,49 +220,6 @@ class Sql(ScoredCheck):
 
     def why_it_cannot_fail(self) -> str | None:
         return None  # its query may give `passed`
-
-
-BuiltInRubric = Literal[
-    "factual_support", "cited_support", "answers_question", "reference_agreement", "transcript_support"
-]
-
-
-class Requirements(Settings):
-    """Limits on the upper ends of the 95% intervals of a judge's error rates."""
-
-    max_false_accept: float = Field(default=0.2, gt=0, le=1)
-    max_false_reject: float = Field(default=0.2, gt=0, le=1)
-
-
-class JudgeCheck(BaseCheck):
-    reads = ("answer",)
-    preparation = "judging"
-    type: Literal["judge"]
-    rubric: BuiltInRubric | Location = Field(default="factual_support", union_mode="left_to_right")
-    judge: dict[str, Any] = Field(exclude=True, repr=False)
-    """A system of any type. It stays as written, and out of every dump, since it may hold a secret."""
-    require: Requirements = Requirements()
-    advisory: bool = False
-    """Show the verdicts, and let them decide nothing."""
-    _folder: Any = PrivateAttr(default=None)
-
-    @model_validator(mode="after")
-    def _knows_its_place(self, info: ValidationInfo) -> Self:
-        if self.advisory and self.critical:
-            raise ValueError("an advisory check decides nothing, so it cannot be critical")
-        if "type" not in self.judge:
-            raise ValueError("'judge' is a system, and needs a 'type'")
-        if info.context:
-            self._folder = info.context["folder"]
-        return self
-
-    def why_it_cannot_fail(self) -> str | None:
-        return "it is advisory" if self.advisory else None
-
-    @property
-    def folder(self) -> Any:
-        """What the judge's paths are relative to."""
-        return self._folder
 
 
 Check = Annotated[

@@ -16,7 +16,7 @@ _ROOT = Path(__file__).parents[2]
 DECIDING = (
     *("lib/checks/**/*", "lib/matching/**/*", "lib/judges/sql/*", "lib/judges/verdicts.py"),
     *("lib/monitoring/sql/*", "schemas/checks.py", "schemas/layout.py", "schemas/values.py", "store/relations.py"),
-    *("schemas/base_check.py", "store/thinking.py", "store/sql/thinking.sql"),
+    *("schemas/base_check.py", "schemas/judge_checks.py", "store/thinking.py", "store/sql/thinking.sql"),
 )
 """A test holds that whatever else they import cannot change a grade."""
 _NOT_DECIDING = ("corruptions.py", "call_corruptions.py", "fingerprint.py")
