@@ -1,16 +1,38 @@
 """What the model of any check can say about it."""
 
-from typing import Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from .layout import Part
-from .values import Name, Settings, Share
+from .values import Name, Settings, Share, Text
 
 StageName = Literal["Call", "Format", "Access", "Retrieval", "Tools", "Behaviour", "Answer"]
 
 CALL_CHECK = "call"
 """The built-in check that a call which is not `ok` fails."""
+
+
+Choices = Annotated[
+    list[Text],
+    Field(min_length=1),
+    BeforeValidator(
+        lambda given: given if isinstance(given, list) else [given], json_schema_input_type=Text | list[Text]
+    ),
+]
+
+
+class When(Settings):
+    """A case must match each key that is given, by any of its values."""
+
+    category: Choices | None = None
+    tags: Choices | None = None
+
+    @model_validator(mode="after")
+    def _names_something(self) -> Self:
+        if not self.category and not self.tags:
+            raise ValueError("give 'category' or 'tags'")
+        return self
 
 
 class BaseCheck(Settings):
@@ -38,9 +60,14 @@ class BaseCheck(Settings):
     compares_outputs: ClassVar[bool] = False
     """One output's grade may depend on the others."""
 
+    extracts: ClassVar[bool] = False
+    """It reads the piece that `output.extract` finds. What looks for something bad reads the whole answer."""
+
     name: Name = Field(default_factory=str)
     """By default, the type."""
     critical: bool = False
+    when: When | None = None
+    """The cases that it applies to. By default, all."""
 
     @model_validator(mode="before")
     @classmethod
@@ -50,6 +77,17 @@ class BaseCheck(Settings):
     def parameters(self) -> dict[str, Any]:
         """The values of the `$names` in the check's SQL."""
         return self.model_dump()
+
+    def scope(self) -> dict[str, list[str]]:
+        """`when`, for the macro `is_within`."""
+        when = self.when
+        return {"categories": (when and when.category) or [], "tags": (when and when.tags) or []}
+
+    def parts_read(self) -> tuple[Part, ...]:
+        return self.reads
+
+    def reads_extract(self) -> bool:
+        return self.extracts
 
     def reads_label(self, label: str) -> bool:
         return self.labels is None or label in self.labels

@@ -31,7 +31,7 @@ def _check_field_type(declared: str) -> str:
 
 class Structure(BaseCheck):
     stage = "Format"
-    screens = True
+    screens = extracts = True
     type: Literal["structure"]
     fields: dict[Text, Annotated[str, AfterValidator(_check_field_type)]] = Field(min_length=1)
     allow_extra: bool = False
@@ -53,6 +53,7 @@ class Structure(BaseCheck):
 
 class Equals(BaseCheck):
     labels = ("expected",)
+    extracts = True
     type: Literal["equals"]
     path: JsonPath = "$"
     """Where the value is in the output."""
@@ -94,6 +95,7 @@ class ExactMatch(BaseCheck):
     labels = ("answers",)
     reads = ("answer",)
     frame = "references"
+    extracts = True
     type: Literal["exact_match"]
 
 
@@ -101,6 +103,7 @@ class TokenF1(ScoredCheck):
     labels = ("answers",)
     reads = ("answer",)
     frame = "references"
+    extracts = True
     type: Literal["token_f1"]
 
 
@@ -127,6 +130,9 @@ class FactCheck(BaseCheck):
     def reads_label(self, label: str) -> bool:
         return label == self.type
 
+    def reads_extract(self) -> bool:
+        return self.type == "required_facts"
+
 
 class RetrievalCheck(ScoredCheck):
     stage = "Retrieval"
@@ -150,6 +156,9 @@ class Regex(BaseCheck):
     def covers_every_turn(self) -> bool:
         return self.match == "never"
 
+    def reads_extract(self) -> bool:
+        return self.match != "never"
+
     def parameters(self) -> dict[str, Any]:
         # A pattern for the tags themselves, as one that forbids them, would mean nothing once they have gone.
         word = f"(?i:{'|'.join(THINKING_WORDS)})"
@@ -163,6 +172,7 @@ with warnings.catch_warnings(action="ignore", category=UserWarning):
     class JsonSchema(BaseCheck):
         stage = "Format"
         preparation = "json_schemas"
+        extracts = True
         type: Literal["json_schema"]
         schema: dict[str, Any] | None = None  # pyright: ignore[reportIncompatibleMethodOverride]
         file: Location | None = None
@@ -212,7 +222,7 @@ class Steps(ToolCheck):
 class Sql(ScoredCheck):
     labels = None
     preparation = "own_query"
-    compares_outputs = True
+    compares_outputs = extracts = True
     type: Literal["sql"]
     file: Location
     """One SELECT over `outputs` that gives `case_id`, `trial`, and `passed` or `score`."""

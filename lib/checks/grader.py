@@ -3,6 +3,7 @@
 A check's file selects from `subject` and gives `row_key`, `outcome`, `score`, `reason`, `expected` and `actual`.
 """
 
+import json
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -22,7 +23,8 @@ from .fingerprint import code_version
 from .notes import Notes
 from .preparations import Ask, Occasion, preparation_of
 from .preparations.judging import Judging
-from .preparations.pattern import matches_empty_text
+from .preparations.pattern import group_of, matches_empty_text
+from .scopes import grades_outside, within
 from .subjects import Subjects, check_sql, layout_parameters, read_subjects
 
 
@@ -37,8 +39,11 @@ class Grader:
         if suite.output.document_id:
             matches_empty_text(suite.output.document_id, "output.document_id")
         readers = [*map(_query, suite.checks), *(each.reads for each in self._preparations.values())]
+        self._notes = Notes(suite, names_in("\n".join(readers)))
+        extract = suite.output.extract
+        self._extract_group = extract and group_of(extract.pattern, "output.extract")
+        readers += [check_sql("extracted")] * bool(extract) + ["is_within"] * any(check.when for check in suite.checks)
         self._readers = "\n".join(readers)
-        self._notes = Notes(suite, names_in(self._readers))
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -93,6 +98,7 @@ class Grader:
             "keeps_calls": keeps_calls,
             "expects_steps": self.expects_steps,
             "graded_tools": self._graded_tools(),
+            "extract_group": self._extract_group,
         }
         readers = [check_sql("call"), self._readers, self._notes.reads, *columns]
         return read_subjects(space, outputs, cases, "\n".join(readers), parameters, given_steps)
@@ -119,20 +125,21 @@ class Grader:
         """Rows of the `judge_inputs` table: all that `grades` will want a judge's reply to."""
         self._screen(Occasion(subjects, system))  # an output of the wrong shape is not worth a call
         for judging in self._judging:
-            yield from subjects.space.batches(f"FROM {judging.inputs(subjects, system)}")
+            yield from subjects.space.batches(f"FROM {judging.inputs(within(subjects, judging.check), system)}")
 
-    def _graded_tools(self) -> dict[str, Any]:
-        """Which calls the checks decide on, for the macro `first_ungraded`."""
-        patterns: dict[str, list[str]] = {"fail": [], "allow": []}
-        for check in self.suite.checks:
+    def _graded_tools(self) -> str:
+        """Which calls each check decides on, for the macro `first_ungraded`."""
+        rules = []
+        for each in self._preparations.values():
+            check, patterns = each.check, {"fail": [], "allow": []}
             if isinstance(check, ToolCalls):
-                patterns[check.extra_calls] += check.only or ["*"]
-        return {
-            "always": any(each.reads_calls() for each in self._preparations.values() if each not in self._judging),
-            "if_forbidden": any(check.type == "forbidden_tools" for check in self.suite.checks),
-            "if_labelled": patterns["fail"],
-            "if_expected": patterns["allow"],
-        }
+                patterns[check.extra_calls] = check.only or ["*"]
+            rule = {
+                "always": each.reads_calls() and each not in self._judging,
+                "if_forbidden": check.type == "forbidden_tools",
+            }
+            rules.append(rule | {"if_labelled": patterns["fail"], "if_expected": patterns["allow"]} | check.scope())
+        return json.dumps(rules)
 
     def _screen(self, occasion: Occasion) -> list[Relation]:
         """The grades of the checks that run first. An output that they fail is skipped from here on."""
@@ -149,6 +156,12 @@ class Grader:
         return grades
 
     def _prepared(self, check: Check, occasion: Occasion) -> tuple[str, dict[str, Any]]:
+        query, parameters = self._of_every_turn(check, occasion)
+        if check.when:
+            query = f"FROM ({query}) UNION ALL BY NAME FROM {grades_outside(occasion.subjects, check)}"
+        return query, parameters
+
+    def _of_every_turn(self, check: Check, occasion: Occasion) -> tuple[str, dict[str, Any]]:
         subjects, has_all_calls = occasion.subjects, isinstance(check, ToolCheck)
         query, parameters = self._asked(check, occasion, has_all_calls)
         if not subjects.turns:
@@ -166,8 +179,10 @@ class Grader:
         }
 
     def _asked(self, check: Check, occasion: Occasion, has_all_calls: bool) -> tuple[str, dict[str, Any]]:
-        subjects, layout = occasion.subjects, self.suite.output
-        prepared = self._preparations[check.name].run(occasion)
+        subjects, layout = within(occasion.subjects, check), self.suite.output
+        if layout.extract and check.reads_extract():
+            subjects = subjects.extracted()
+        prepared = self._preparations[check.name].run(replace(occasion, subjects=subjects))
         query = over(
             _query(check),
             cases=subjects.cases,
@@ -180,8 +195,8 @@ class Grader:
             "check_name": check.name,
             "minimum": None,
             "reads_all_calls": has_all_calls,
-            "parts_read": _bits(check.reads),
-            "parts_with_own_path": _bits(part for part in check.reads if layout.moved(part)),
+            "parts_read": _bits(check.parts_read()),
+            "parts_with_own_path": _bits(part for part in check.parts_read() if layout.moved(part)),
             "paths": [layout.path_of(part) for part in PARTS],
         }
         return query, for_every_check | check.parameters() | prepared.parameters

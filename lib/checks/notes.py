@@ -9,6 +9,7 @@ from ...schemas.values import flattened, in_use
 from ...store.holdout import may_show_sql
 from ...store.relations import over
 from ..display.wording import count, some
+from .scopes import idle_values
 from .subjects import Subjects, check_sql
 
 _READ_IDS = {"retrieved", "citations"}
@@ -29,7 +30,7 @@ _COLUMNS_SET_BY = {
 class Notes:
     def __init__(self, suite: Suite, columns_read: set[str]) -> None:
         """`columns_read` are the columns of `subject` that the suite's checks name."""
-        self._layout, self._columns_read = suite.output, columns_read
+        self._layout, self._columns_read, self._checks = suite.output, columns_read, suite.checks
         self._reads_ids = bool(columns_read & _READ_IDS)
         self._holds_ids_to_labels = self._reads_ids and bool(
             columns_read & {"relevant_ids", "judgments", "allowed_ids"}
@@ -52,6 +53,9 @@ class Notes:
 
     def on(self, subjects: Subjects) -> Iterator[str]:
         yield from self._idle_settings()
+        for check in self._checks:
+            if check.when and (idle := list(idle_values(subjects, check))):
+                yield f"No case has {some(idle[:5], len(idle))}, which `when` of the check {check.name} names."
         if self._reads_ids and self._layout.document_id:
             yield from self._on_document_id(subjects)
         if self._holds_ids_to_labels:
@@ -81,6 +85,8 @@ class Notes:
                 columns = columns | _READ_AROUND_MARKERS
             if setting in given and not columns & self._columns_read:
                 yield f"output.{setting} has no effect, since no check reads what it sets."
+        if self._layout.extract and not any(check.reads_extract() for check in self._checks):
+            yield "output.extract has no effect, since every check reads the whole answer."
         if (
             self._layout.cites_inline
             and self._columns_read & _READ_AROUND_MARKERS

@@ -36,6 +36,11 @@ class Subjects:
         whole, graded = (f"(FROM {rows} WHERE {condition})" for rows in (self.whole, self.graded))
         return replace(self, whole=whole, graded=graded)
 
+    def extracted(self) -> "Subjects":
+        """With the piece that `output.extract` found in place of the answer."""
+        whole, graded = (f"({over(check_sql('extracted'), subject=rows)})" for rows in (self.whole, self.graded))
+        return replace(self, whole=whole, graded=graded)
+
 
 def read_subjects(
     space: Workspace,
@@ -105,7 +110,7 @@ def _subjects(
 ) -> Subjects:
     """Each of `slices` is some outputs, and their cases."""
     columns = "|".join(sorted(names_in(readers) | {"status", "turn"}))
-    rows = f"{query}\nSELECT $before + row_number() OVER () AS row_key, COLUMNS('^({columns})$') FROM read_markers"
+    rows = f"{query}\nSELECT $before + row_number() OVER () AS row_key, COLUMNS('^({columns})$') FROM read_extract"
     whole, before = new_name("subjects"), 0
     for number, (outputs, labels) in enumerate(slices):
         into = f"INSERT INTO {whole}" if number else f"CREATE TEMP TABLE {whole} AS"
@@ -132,6 +137,7 @@ def _reading(outputs: str, layout: dict[str, Any], has_tags: bool, has_brackets:
         else "no_markers",
     }
     texts = {"read_outputs": outputs} | {name: check_sql(file) for name, file in steps.items()}
+    texts["read_extract"] = check_sql("extract" if layout["extract"] else "no_extract")
     query = "WITH " + ",\n".join(f"{name} AS NOT MATERIALIZED (\n{text})" for name, text in texts.items())
     if has_tags and layout["drops_thinking"]:
         return query
@@ -154,6 +160,8 @@ def layout_parameters(layout: OutputLayout) -> dict[str, Any]:
         "garbled": garbled,
         "drops_thinking": layout.thinking == "drop",
         "cites_inline": layout.cites_inline,
+        "extract_pattern": layout.extract and layout.extract.pattern,
+        "extract_last": layout.extract and layout.extract.take == "last",
         "moves_answer": layout.moved("answer"),
         **layout.call_paths,
         **{f"moves_{part}": path != f"$.{part}" for part, path in layout.call_paths.items()},

@@ -15,6 +15,7 @@ from ...schemas.tables.datasets import CASES
 from ...schemas.tables.runs import GRADINGS
 from ...store.holdout import may_show_sql
 from ...store.store import Store
+from ..matching.macros import define_matching
 from .tables import Pair
 
 _GRADED_LABELS = [
@@ -23,6 +24,8 @@ _GRADED_LABELS = [
     "turn_labels",
     *(label.column or name for name, label in LABELS.items() if label.expects),
 ]
+
+_SCOPES = '[{"categories": ["VARCHAR"], "tags": ["VARCHAR"], "critical": "BOOLEAN"}]'
 
 Settings = dict[str, Any]
 
@@ -41,17 +44,23 @@ def _lost_cases(pair: Pair) -> dict[str, Any]:
     if then == pair.candidate.graded.dataset_version:
         return {}
     space.attach("cases_then", CASES, dataset_version=then)
+    define_matching(space, "is_within")
     relabelled = " OR ".join(f"before.{label} IS DISTINCT FROM now.{label}" for label in _GRADED_LABELS)
     # A case that has just been held out was open until now, so its id gives nothing away.
     rows = space.run(
         f"""
         WITH paired AS (
-            SELECT case_id, before.critical, {may_show_sql(pair.revealed, "before.split")} AS is_shown,
+            SELECT case_id, {may_show_sql(pair.revealed, "before.split")} AS is_shown,
+                   -- The checks whose `when` no longer takes the case.
+                   [held.critical FOR held IN from_json($scopes, '{_SCOPES}')
+                    IF is_within(before.category, before.tags, held.categories, held.tags)
+                    AND NOT is_within(now.category, now.tags, held.categories, held.tags)] AS escaped,
+                   before.critical OR list_contains(escaped, true) AS critical,
                    CASE
                        WHEN now.input_hash IS NULL THEN 'cases_removed'
                        WHEN NOT list_contains($splits, now.split) THEN 'cases_moved'
                        WHEN before.input_hash <> now.input_hash THEN 'cases_reworded'
-                       WHEN {relabelled} OR before.critical > now.critical THEN 'cases_relabelled'
+                       WHEN {relabelled} OR before.critical > now.critical OR len(escaped) > 0 THEN 'cases_relabelled'
                    END AS loss
             FROM cases_then AS before LEFT JOIN {pair.dataset} AS now USING (case_id)
             WHERE list_contains($splits, before.split)
@@ -61,6 +70,7 @@ def _lost_cases(pair: Pair) -> dict[str, Any]:
         FROM paired WHERE loss IS NOT NULL GROUP BY loss
         """,
         splits=pair.candidate.graded.run.selection.splits,
+        scopes=json.dumps([check.scope() | {"critical": check.critical} for check in pair.suite.checks if check.when]),
     )
     return {loss: Lost(count=number, critical=critical, names=ids or []) for loss, number, critical, ids in rows}
 

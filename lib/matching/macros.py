@@ -20,7 +20,9 @@ def names_in(sql: str) -> set[str]:
 def _macros() -> dict[str, str]:
     """Each one's statement, after those that it uses."""
     text = THINKING_MACROS + "".join(sql_beside(__file__, name) for name in _FILES)
-    return {found[1]: found[0] for found in re.finditer(r"(?ms)^CREATE MACRO (\w+).*?;$", text)}
+    return {
+        found[2]: f"CREATE OR REPLACE {found[1]}" for found in re.finditer(r"(?ms)^CREATE (MACRO (\w+).*?;)$", text)
+    }
 
 
 def define_matching(space: Workspace, for_sql: str | None = None) -> None:

@@ -38,11 +38,12 @@ class Draw(NamedTuple):
 def usable_checks(store: Store, suite: Suite) -> tuple[Suite, dict[str, str]]:
     """The suite with the checks that can grade an event, and why each of the others cannot."""
     left_out = {
-        check.name: "its query may read labels" if check.labels is None else "it needs labels"
+        check.name: "it may read labels" if check.labels is None else "it needs labels"
         for check in suite.checks
         if check.labels != ()
     }
     left_out |= {check.name: "an event keeps no tool calls" for check in suite.checks if check.stage == "Tools"}
+    left_out |= {check.name: "its `when` is for a dataset's cases" for check in suite.checks if check.when}
     for name, judge in judges_of(suite).items():
         standing = standing_of(judge, latest_calibration(store, judge))
         if judge.rubric.sources == "references":

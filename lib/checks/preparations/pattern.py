@@ -1,6 +1,7 @@
 """The `regex` check: a pattern that is known to compile."""
 
 import re
+from contextlib import suppress
 
 import duckdb
 
@@ -23,6 +24,19 @@ def matches_empty_text(pattern: str, subject: str) -> bool:
         raise InputError(
             f"{subject} is not valid ({cause}); write it for RE2, which has no look-around and no back-references"
         ) from error
+
+
+def group_of(pattern: str, subject: str) -> int:
+    """1 if the pattern has a group, else 0, which stands for the whole match."""
+    matches_empty_text(pattern, subject)
+    groups = 0
+    with duckdb.connect(config=OFFLINE | {"threads": 1}) as db, suppress(duckdb.InvalidInputException):
+        for number in (1, 2):
+            db.execute("SELECT regexp_extract_all('', ?, ?)", [f"(?:{pattern})|", number]).fetchall()
+            groups = number
+    if groups > 1:
+        raise InputError(f"{subject} has several groups; keep the one that holds the answer, and write others as (?:…)")
+    return groups
 
 
 def matches_any_text(pattern: str, subject: str) -> bool:

@@ -44,7 +44,7 @@ SELECT *, coalesce(retrieved_chunks || retrieved, []) || context_chunks || conte
        coalesce([{turn: each.turn, step: each.step, name: each.name, arguments: each.arguments, result: each.result}
            FOR each IN transcript IF each.role = 'tool'], []) AS known_calls,
        CASE WHEN why_unread IS NULL THEN known_calls END AS tool_calls,
-       first_ungraded(unanswered_calls, expected_tools, turn_labels, transcript[-1].turn, forbidden_tools, $graded_tools) AS ungraded_call,
+       first_ungraded(unanswered_calls, expected_tools, turn_labels, transcript[-1].turn, forbidden_tools, category, tags, $graded_tools) AS ungraded_call,
        -- The grade at each rank, once repeats are gone. NULL where `retrieved` is not a list of ids.
        CASE WHEN are_ids(retrieved) THEN
            list_transform(without_repeats(retrieved), lambda id: coalesce(judged_grades[list_position(judged_ids, id)], 0))

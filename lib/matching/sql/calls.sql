@@ -90,15 +90,18 @@ CREATE MACRO dialogue(steps, turns) AS
     ] || ['user: ' || turns[-1]], chr(10));
 
 -- The first of the calls `names`, made in `turn`, that no check decides on. A ban decides only on the calls that it names.
--- In `graded`, `if_labelled` has the patterns of the checks that fail an extra call, and `if_expected` of those that allow it.
-CREATE MACRO first_ungraded(names, expected, turn_labels, turn, forbidden, graded) AS
-    list_filter(names, lambda called: (
+-- `checks` is JSON: `if_labelled` has the patterns of a check that fails an extra call, and `if_expected` of one that allows it.
+CREATE MACRO first_ungraded(names, expected, turn_labels, turn, forbidden, category, tags, checks) AS
+    list_filter(names, lambda called: list_bool_or([
         graded.always OR (graded.if_forbidden AND is_named(called, forbidden)) OR list_bool_or([
-            is_named(called, graded.if_labelled::VARCHAR[]) OR is_named(called, graded.if_expected::VARCHAR[])
+            is_named(called, graded.if_labelled) OR is_named(called, graded.if_expected)
                 AND (label = '[]' OR list_contains(label ->> '$[*].name', called))
             FOR label IN [expected, json_extract_string(turn_labels, '/' || (turn - 1) || '/expected_tools')] IF label IS NOT NULL
         ])
-    ) IS NOT true)[1];
+        FOR graded IN from_json(checks, '[{"always": "BOOLEAN", "if_forbidden": "BOOLEAN", "if_labelled": ["VARCHAR"],
+                                            "if_expected": ["VARCHAR"], "categories": ["VARCHAR"], "tags": ["VARCHAR"]}]')
+        IF is_within(category, tags, graded.categories, graded.tags)
+    ]) IS NOT true)[1];
 
 -- Stands in where no output has steps, since the macro above takes time to plan.
-CREATE MACRO none_ungraded(names, expected, turn_labels, turn, forbidden, graded) AS NULL::VARCHAR;
+CREATE MACRO none_ungraded(names, expected, turn_labels, turn, forbidden, category, tags, checks) AS NULL::VARCHAR;

@@ -82,3 +82,17 @@ CREATE MACRO nonempty(lists) AS list_filter(lists, lambda items: len(items) > 0)
 -- In place of split_thinking and surely_said, where thinking is kept or no output has any.
 CREATE MACRO unsplit(text) AS {thinking: NULL::VARCHAR, answer: text};
 CREATE MACRO as_it_is(text) AS text;
+
+CREATE MACRO stripped(text) AS
+    regexp_replace(regexp_replace(text, '^[\s\p{Z}\x0b\x1c-\x1f\x85]+', ''), '[\s\p{Z}\x0b\x1c-\x1f\x85]+$', '');
+
+-- NULL for JSON that has a key twice in one object.
+CREATE MACRO unambiguous(json) AS CASE
+    WHEN NOT contains(json::VARCHAR, '{') THEN json
+    WHEN list_bool_and([len(keys) = list_unique(keys) FOR keys IN [json_keys(json)] || json_keys(json, '$..*')]) THEN json
+END;
+
+-- A check's `when`. An empty list sets no condition.
+CREATE MACRO is_within(category, tags, of_categories, of_tags) AS coalesce(
+    (len(of_categories::VARCHAR[]) = 0 OR list_contains(of_categories::VARCHAR[], category))
+    AND (len(of_tags::VARCHAR[]) = 0 OR list_has_any(tags, of_tags::VARCHAR[])), false);
