@@ -6,11 +6,13 @@ from ..lib.display.text import one_line
 from ..lib.display.wording import count, fraction, some
 from ..lib.gates.verdicts import subject_of
 from ..lib.judges.figures import judge_rows
+from ..lib.reports.choices import choice_rows
 from ..lib.reports.figures import change, check_result, interval, reliability_of, trials_passed, version_changes
 from ..schemas.results import CaseList, Comparison, Latency, ListedCase, RunSummary
 from .terminal import print_json, print_table, styled_verdict
 
 _CASES_SHOWN = 10
+_CLASSES_SHOWN = 5
 _VALUE_WIDTH = 110
 
 
@@ -81,6 +83,7 @@ def _print_figures(now: RunSummary, before: RunSummary | None, comparison: Compa
     for name in now.checks:
         moved = change(differences.checks.get(name) if differences else None)
         rows.append([f"check {name}", *(check_result(run.checks.get(name)) for run in runs), moved])
+        rows += [[f"  {label}", *cells, ""] for label, cells, _ in choice_rows(runs, name, _CLASSES_SHOWN)]
     for status in dict.fromkeys(status for run in runs for status in run.statuses if status != "ok"):
         rows.append([f"  {status}", *(count(run.statuses.get(status, 0), "call") for run in runs), ""])
     if any(run.retries for run in runs):

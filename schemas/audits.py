@@ -8,6 +8,7 @@ CorruptionKind = Literal[
     "changed_value", "bool_for_int", "missing_field", "extra_field", "invented_citation", "repeated_citation",
     "flipped_abstention", "dropped_fact", "added_forbidden_claim", "non_object", "lost_retrieval", "leaked_document",
     "dropped_call", "repeated_call", "changed_argument", "forbidden_call",
+    "changed_number", "changed_option", "hedged_answer",
 ]  # fmt: skip
 
 

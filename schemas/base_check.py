@@ -60,6 +60,9 @@ class BaseCheck(Settings):
     compares_outputs: ClassVar[bool] = False
     """One output's grade may depend on the others."""
 
+    classifies: ClassVar[bool] = False
+    """Each of its grades has the right class as `expected` and the given one as `actual`, whatever the outcome."""
+
     extracts: ClassVar[bool] = False
     """It reads the piece that `output.extract` finds. What looks for something bad reads the whole answer."""
 
@@ -85,6 +88,10 @@ class BaseCheck(Settings):
 
     def parts_read(self) -> tuple[Part, ...]:
         return self.reads
+
+    def reads_fields(self) -> bool:
+        """Then it has nothing to read in a turn that is only text inside a transcript."""
+        return self.stage == "Format"
 
     def reads_extract(self) -> bool:
         return self.extracts

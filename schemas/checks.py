@@ -3,10 +3,13 @@
 import re
 import warnings
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field, JsonValue, ValidationInfo, model_validator
 
+from .answer_checks import AnswerOrField, Choice, Fields, Number
+from .answer_checks import Equals as Equals
 from .base_check import CALL_CHECK as CALL_CHECK
 from .base_check import BaseCheck as BaseCheck
 from .base_check import ScoredCheck
@@ -16,7 +19,7 @@ from .judge_checks import JudgeCheck as JudgeCheck
 from .judge_checks import Requirements as Requirements
 from .layout import THINKING_WORDS
 from .layout import OutputLayout as OutputLayout
-from .values import JsonPath, Location, Text
+from .values import Function, Location, Text
 
 _FIELD_TYPE = re.compile(r"(?:list\[(str|int|float|bool|dict|list)\]|(str|int|float|bool|dict|list|any))(\?)?")
 
@@ -49,21 +52,6 @@ class Structure(BaseCheck):
             )
         pointers = ["/" + name.replace("~", "~0").replace("/", "~1") for name in self.fields]
         return {"fields": fields, "names": list(self.fields), "pointers": pointers, "allow_extra": self.allow_extra}
-
-
-class Equals(BaseCheck):
-    labels = ("expected",)
-    extracts = True
-    type: Literal["equals"]
-    path: JsonPath = "$"
-    """Where the value is in the output."""
-    expected: JsonPath | None = None
-    """Where it is in the case's `expected`. By default, the same path."""
-
-    @model_validator(mode="after")
-    def _same_path_by_default(self) -> Self:
-        self.expected = self.expected or self.path
-        return self
 
 
 class Citations(BaseCheck):
@@ -146,8 +134,7 @@ class RetrievalCheck(ScoredCheck):
     """The lowest grade that is relevant."""
 
 
-class Regex(BaseCheck):
-    reads = ("answer",)
+class Regex(AnswerOrField):
     preparation = "pattern"
     type: Literal["regex"]
     pattern: Text = Field(min_length=1)
@@ -157,7 +144,10 @@ class Regex(BaseCheck):
         return self.match == "never"
 
     def reads_extract(self) -> bool:
-        return self.match != "never"
+        return self.match != "never" or bool(self.path)
+
+    def reads_fields(self) -> bool:
+        return bool(self.path)
 
     def parameters(self) -> dict[str, Any]:
         # A pattern for the tags themselves, as one that forbids them, would mean nothing once they have gone.
@@ -232,10 +222,40 @@ class Sql(ScoredCheck):
         return None  # its query may give `passed`
 
 
+class Python(ScoredCheck):
+    labels = None
+    preparation = "own_function"
+    extracts = True
+    type: Literal["python"]
+    function: Function
+    """`module:function`. It takes a dict with the columns of a `sql` check."""
+    path: Location = Field(default=".", validate_default=True)
+    """The folder to import it from."""
+    params: dict[str, JsonValue] = Field(default_factory=dict)
+    """Keyword arguments for the function."""
+    timeout_s: float = Field(default=10, gt=0, le=86_400)
+    """For each output."""
+
+    @model_validator(mode="after")
+    def _stays_in_reach(self, info: ValidationInfo) -> Self:
+        """On a worker, the suite's folder refuses to be joined with a file that leads outside the root."""
+        if info.context:
+            module = Path(self.path).absolute().joinpath(*self.function.partition(":")[0].split("."))
+            for file in (module.with_suffix(".py"), module / "__init__.py"):
+                _ = info.context["folder"] / file
+        return self
+
+    def why_it_cannot_fail(self) -> str | None:
+        return None  # its function may return false
+
+
 Check = Annotated[
     Structure
     | JsonSchema
     | Equals
+    | Fields
+    | Number
+    | Choice
     | Citations
     | Abstention
     | BehaviorCheck
@@ -249,6 +269,7 @@ Check = Annotated[
     | ForbiddenTools
     | Steps
     | Sql
+    | Python
     | JudgeCheck,
     Field(discriminator="type"),
 ]

@@ -30,9 +30,15 @@ class QualityGate(Settings):
 
     @model_validator(mode="after")
     def _sets_a_limit(self) -> Self:
-        if self.min is None and self.max_drop is None:
-            raise ValueError("give 'min' or 'max_drop'")
+        limits = [name for name in type(self).model_fields if name != "by"]
+        if all(getattr(self, name) is None for name in limits):
+            raise ValueError(f"give {' or '.join(map(repr, limits))}")
         return self
+
+
+class CheckGate(QualityGate):
+    min_macro_f1: Share | None = None
+    """For a `choice` check: the mean of its classes' F1, in which a rare class counts like a common one."""
 
 
 class PassRateGate(QualityGate):
@@ -78,7 +84,7 @@ class Gates(Settings):
     worsened: WorsenedGate | None = None
     pass_rate: PassRateGate | None = None
     reliability: ReliabilityGate | None = None
-    checks: dict[Text, QualityGate] = Field(default_factory=dict)
+    checks: dict[Text, CheckGate] = Field(default_factory=dict)
     """Limits on a check's mean score, by the check's name."""
     error_rate: RateGate | None = None
     timeout_rate: RateGate | None = None
@@ -98,6 +104,13 @@ class Gates(Settings):
         if given is False:
             return None
         return {} if given is True or given is None else given
+
+    @field_validator("checks", mode="before", json_schema_input_type=dict[str, CheckGate])
+    @classmethod
+    def _takes_any_quality_gate(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        return {name: vars(gate) if type(gate) is QualityGate else gate for name, gate in given.items()}
 
     @property
     def has_a_floor(self) -> bool:

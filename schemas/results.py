@@ -89,6 +89,22 @@ class Abstentions(Result):
     """Outputs that the check skipped or could not decide, under `missed` and `needless`."""
 
 
+class ClassScores(Result):
+    precision: Rate
+    """Of the outputs that chose the class, those that were right to."""
+    recall: Rate
+    """Of the outputs that should have chosen it, those that did. Failed calls count."""
+    f1: float
+
+
+class ChoiceSummary(Result):
+    confusion: dict[str, dict[str, int]]
+    """Outputs by the expected class and then the given one, which may be (none), (hedged) or (no answer)."""
+    classes: dict[str, ClassScores]
+    """Those that are expected or given."""
+    macro_f1: float | None
+
+
 class Standing(Result):
     standing: Literal["admitted", "refused", "uncalibrated"]
     reason: str
@@ -165,6 +181,7 @@ class RunSummary(Result):
     ok_first_token_ms: Latency = Latency()
     cost: Cost
     abstentions: Abstentions | None
+    choices: dict[str, ChoiceSummary] = {}
     judges: dict[str, JudgeSummary] = {}
 
     @property

@@ -33,9 +33,11 @@ class Suite(Settings):
             raise ValueError(f"'{CALL_CHECK}' is a built-in check; give yours another name")
         if repeated := [name for name, count in names.items() if count > 1]:
             raise ValueError(f"two checks are named '{repeated[0]}'; give each its own 'name'")
-        for name in self.gates.checks:
+        for name, gate in self.gates.checks.items():
             if name not in names:
                 raise ValueError(f"gates.checks names no check '{name}'; {suggest(name, names)}")
+            if gate.min_macro_f1 is not None and not any(c.classifies for c in self.checks if c.name == name):
+                raise ValueError(f"gates.checks.{name}: min_macro_f1 is for a check of type 'choice'")
         for example in self.examples.must_fail:
             if example.check and example.check not in names:
                 raise ValueError(

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from .layout import EARLIER_EVENTS
 from .sources import FileFormat, Mapped
-from .values import JsonPath, Location, Settings, Text
+from .values import Function, JsonPath, Location, Settings, Text
 
 
 def _check_url(url: str) -> str:
@@ -96,9 +96,6 @@ class LoginRequest(Settings):
     token: JsonPath = "$.access_token"
     expires_in: JsonPath = "$.expires_in"
     """Where the reply has the token's life in seconds. Without one, a token is kept until it gets a 401."""
-
-
-Function = Annotated[str, Field(pattern=r"^[\w.]+:[\w.]+$")]
 
 
 class _WithCode(_Called):

@@ -102,6 +102,7 @@ Share = Annotated[float, Field(ge=0, le=1)]
 JsonPath = Annotated[str, AfterValidator(_check_path)]
 ListPath = Annotated[str, AfterValidator(_check_list_path)]
 """A path to a list, optionally going on into each item: `$.sources[*].id`."""
+Function = Annotated[str, Field(pattern=r"^[\w.]+:[\w.]+$")]
 Location = Annotated[str, AfterValidator(_beside_suite)]
 """A URL, or a path relative to the suite file."""
 

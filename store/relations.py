@@ -1,9 +1,11 @@
 """Rows in a workspace, handed from one function to the next by name. Each name is new, so no caller can assume it."""
 
+from collections.abc import Iterable
 from itertools import count
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from ..schemas.tables.table import Table
 from .workspace import Workspace
@@ -35,6 +37,16 @@ def stored_rows(space: Workspace, table: Table, **partition: str) -> Relation:
 
 def given_rows(space: Workspace, rows: pa.Table) -> Relation:
     space.db.register(name := new_name("given"), rows)
+    return name
+
+
+def written_rows(space: Workspace, schema: pa.Schema, batches: Iterable[list[dict[str, Any]]]) -> Relation:
+    """Rows that Python makes, kept on disk. `batches` may be reading from the workspace."""
+    path = space.folder / f"{(name := new_name('written'))}.parquet"
+    with pq.ParquetWriter(path, schema) as writer:
+        for rows in batches:
+            writer.write_table(pa.Table.from_pylist(rows, schema))
+    space.attach_files(name, [path])
     return name
 
 

@@ -3,7 +3,7 @@
 import json
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from copy import deepcopy
 from typing import Any, NamedTuple
 
@@ -52,6 +52,23 @@ def corruptions(subject: dict[str, Any], layout: OutputLayout, expects_steps: bo
     for kind, steps, changed in changes:
         in_a_transcript = subject["is_told"] and steps == answer  # where its place differs from one output to the next
         yield Corruption(kind, "$" + _path(path_steps(layout.answer) if in_a_transcript else steps), as_output(changed))
+
+
+def reworded(
+    subject: dict[str, Any],
+    layout: OutputLayout,
+    path: str | None,
+    reword: Callable[[str], Iterable[tuple[CorruptionKind, str]]],
+) -> Iterator[Corruption]:
+    """The output with the text at `path`, or else its answer, changed in each of some ways."""
+    value, steps = json.loads(subject["value"] or "null"), path_steps(path or layout.answer)
+    place = "$" + _path(steps if path or isinstance(value, dict) else ())
+    if subject["is_told"] and not path:
+        steps = _last_place(value, subject["answer"], ())
+    elif not path and not isinstance(value, dict):
+        value, steps = subject["answer"], ()
+    if steps is not None and isinstance(text := _at(value, steps), str):
+        yield from (Corruption(kind, place, as_output(_with(value, steps, new))) for kind, new in reword(text))
 
 
 def changed_leaves(value: dict[str, Any]) -> Iterator[tuple[str, Any]]:

@@ -16,10 +16,16 @@ _ROOT = Path(__file__).parents[2]
 DECIDING = (
     *("lib/checks/**/*", "lib/matching/**/*", "lib/judges/sql/*", "lib/judges/verdicts.py"),
     *("lib/monitoring/sql/*", "schemas/checks.py", "schemas/layout.py", "schemas/values.py", "store/relations.py"),
-    *("schemas/base_check.py", "schemas/judge_checks.py", "store/thinking.py", "store/sql/thinking.sql"),
+    *(
+        "schemas/base_check.py",
+        "schemas/answer_checks.py",
+        "schemas/judge_checks.py",
+        "store/thinking.py",
+        "store/sql/thinking.sql",
+    ),
 )
 """A test holds that whatever else they import cannot change a grade."""
-_NOT_DECIDING = ("corruptions.py", "call_corruptions.py", "fingerprint.py")
+_NOT_DECIDING = ("corruptions.py", "call_corruptions.py", "answer_corruptions.py", "fingerprint.py")
 _STRINGS = [rf"{quote}(?:\\.|[^\\])*?{quote}" for quote in ('"""', "'''", '"', "'")]
 _PYTHON_PIECE = re.compile("|".join([*_STRINGS, r"#[^\n]*", r"\n *(?=[^\s#])", r"""[^\s"'#]+"""]), re.DOTALL)
 

@@ -194,6 +194,7 @@ class Grader:
         for_every_check = {
             "check_name": check.name,
             "minimum": None,
+            "classifies": check.classifies,
             "reads_all_calls": has_all_calls,
             "parts_read": _bits(check.parts_read()),
             "parts_with_own_path": _bits(part for part in check.parts_read() if layout.moved(part)),
@@ -224,7 +225,7 @@ def _query(check: Check) -> str:
 def _turns_for(check: Check) -> str | None:
     """A condition on the rows of turns. The last reply is the output's own, and needs none unless it has labels."""
     if check.covers_every_turn():
-        return "is_earlier AND NOT is_text_only" if check.stage == "Format" else "is_earlier"
+        return "is_earlier AND NOT is_text_only" if check.reads_fields() else "is_earlier"
     labels = check.labels_of_turns()
     return f"list_has_any(labelled, [{', '.join(map(sql_text, labels))}])" if labels else None
 

@@ -9,7 +9,7 @@ from ...schemas.values import flattened, in_use
 from ...store.holdout import may_show_sql
 from ...store.relations import over
 from ..display.wording import count, some
-from .scopes import idle_values
+from .scopes import idle_values, within
 from .subjects import Subjects, check_sql
 
 _READ_IDS = {"retrieved", "citations"}
@@ -56,6 +56,7 @@ class Notes:
         for check in self._checks:
             if check.when and (idle := list(idle_values(subjects, check))):
                 yield f"No case has {some(idle[:5], len(idle))}, which `when` of the check {check.name} names."
+        yield from self._on_references(subjects)
         if self._reads_ids and self._layout.document_id:
             yield from self._on_document_id(subjects)
         if self._holds_ids_to_labels:
@@ -70,6 +71,18 @@ class Notes:
                 yield f"In this run, `only` of the check {check.name} matches no call, made or expected: {idle}."
         if self._is_all_narrowed:
             yield from self._on_idle_expectations(subjects)
+
+    def _on_references(self, subjects: Subjects) -> Iterator[str]:
+        types = {check.type for check in self._checks}
+        if not (loose := next((check for check in self._checks if check.type in ("exact_match", "token_f1")), None)):
+            return
+        (found,) = subjects.space.run(over(check_sql("notes/loose_references"), subject=within(subjects, loose).whole))
+        kinds = {"choice": '"A, B" for "B"', "number": "5 for -5, or 15 for 1.5"}
+        if cases := {kind: number for kind, number in zip(kinds, found, strict=True) if number and kind not in types}:
+            yield (
+                f"The references of {count(sum(cases.values()), 'case')} are such that {loose.type} would accept "
+                f"{', and '.join(map(kinds.__getitem__, cases))}. Use {' and '.join(f'{{type: {kind}}}' for kind in cases)}."
+            )
 
     def _on_idle_expectations(self, subjects: Subjects) -> Iterator[str]:
         only = [pattern for check in self._narrowed for pattern in check.only or ()]

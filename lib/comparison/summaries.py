@@ -7,6 +7,7 @@ from ...store.workspace import Workspace
 from ..statistics.intervals import effective_size, rate, wilson
 from ..statistics.reliability import reliability
 from ..systems.replies import ANSWERED
+from .choices import choice_summaries
 from .tables import Scope, Side
 
 MAX_CATEGORIES = 200
@@ -53,6 +54,7 @@ def summarize(scope: Scope, side: Side) -> RunSummary:
         first_token_ms=_latency(calls["first_tokens"]),
         ok_first_token_ms=_latency(calls["first_tokens"] and calls["ok_first_tokens"]),
         cost=_cost(calls, whole["passed"] * run.trials),
+        choices=choice_summaries(scope, side),
         abstentions=_abstentions(scope, side),
         judges=graded.judges,
     )

@@ -1,6 +1,6 @@
 """The gate on what must pass, whatever the baseline did."""
 
-from ...schemas.results import GateResult, RunSummary
+from ...schemas.results import CheckSummary, GateResult, RunSummary
 from ..comparison.listing import first_ids
 from ..comparison.tables import Pair
 from ..display.wording import count
@@ -26,11 +26,15 @@ def critical_gate(
             named = first_ids(pair, f"FROM {pair.compared} WHERE {condition}", total)
             findings.append((verdict, f"{words} {count(total, 'case')}{named}"))
     for name in checks:
-        if why := cannot_fail.get(name) or (
-            "" if candidate.checks[name].total else "it applies to no case of this run"
-        ):
+        if why := cannot_fail.get(name) or _why_idle(candidate.checks[name]):
             findings.append(("inconclusive", f"the critical check {name} could not have failed: {why}"))
     return gate_from("critical", findings + unread)
+
+
+def _why_idle(check: CheckSummary) -> str | None:
+    if not check.total:
+        return "it applies to no case of this run"
+    return "it gives scores, and has no min" if check.scored else None
 
 
 def _unread(pair: Pair, label: str) -> Finding | None:

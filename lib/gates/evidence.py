@@ -22,9 +22,11 @@ def evidence_gate(pair: Pair, candidate: RunSummary, baseline: RunSummary | None
     if baseline and candidate.passed < candidate.cases:
         reasons += _why_baseline_is_blind(pair, baseline)
     for name, before in baseline.checks.items() if baseline else ():
-        if before.passed and not candidate.checks[name].total and name not in silent:
+        now = candidate.checks[name]
+        if before.passed and (not now.total or (now.scored and not before.scored)) and name not in silent:
+            instead = "gives scores with no `min`" if now.total else "applies to none"
             reasons.append(
-                f"the check {name} passed {count(before.passed, 'output')} of the baseline, and now applies to none"
+                f"the check {name} passed {count(before.passed, 'output')} of the baseline, and now {instead}"
             )
     if lacking := _cases_not_answered(pair):
         reasons.append(f"the candidate was not asked {count(lacking, 'case')} that the dataset now has; run it again")

@@ -34,6 +34,8 @@ def idle_settings(suite: Suite, comparison: Comparison) -> Iterator[str]:
         if any(each.k == k and each.pass_all <= margin for each in before.reliability):
             yield f"gates.reliability.max_drop is {margin:g} and the baseline's pass^{k} is no more, so it limits nothing."
     for name, gate in gates.checks.items():
+        if gate.min_macro_f1 == 0:
+            yield f"gates.checks.{name}.min_macro_f1 is 0, which nothing can fall below."
         mean = before.checks[name].mean if before and name in before.checks else None
         yield from _idle_limits(f"gates.checks.{name}", gate, mean, comparison)
     for name, gate in gates.ceilings().items():
@@ -42,6 +44,8 @@ def idle_settings(suite: Suite, comparison: Comparison) -> Iterator[str]:
     if gates.retry_rate and now.settings.get("attempts") == 1:
         yield "gates.retry_rate cannot fail, since the system has attempts: 1."
     for check in suite.checks:
+        if check.type == "python" and now.checks[check.name].scored and check.name not in gates.checks:
+            yield f"The check {check.name} returns scores and has no `min`, so they fail nothing."
         if check.critical and check.name in now.judges and now.judges[check.name].advisory:
             yield f"The judge {check.name} is advisory, so its `critical` has no effect."
 

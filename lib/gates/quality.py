@@ -4,8 +4,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import get_args
 
-from ...schemas.gates import QualityGate
+from ...schemas.answer_checks import Choice
+from ...schemas.gates import CheckGate, QualityGate
 from ...schemas.results import GateResult, RunSummary
+from ..comparison.choices import by_category
 from ..comparison.differences import Reading, paired_sums
 from ..comparison.tables import Pair
 from ..display.wording import count, fraction, percent, points
@@ -26,6 +28,8 @@ def quality_gate(pair: Pair, check: str | None, gate: QualityGate) -> GateResult
     """`check` is None for the pass rate."""
     name = f"checks.{check}" if check else "pass_rate"
     findings = [] if gate.min is None else _floors(pair, check, gate.min, bool(gate.by))
+    if isinstance(gate, CheckGate) and gate.min_macro_f1 is not None:
+        findings += _macro_f1_floors(pair, check, gate.min_macro_f1, bool(gate.by))
     if gate.max_drop is not None:
         if not pair.baseline:
             return gate_from(name, findings, needs_baseline="max_drop needs a baseline")
@@ -70,6 +74,27 @@ def _floors(pair: Pair, check: str | None, minimum: float, by_category: bool) ->
         else:
             findings.append(("fail", f"{figure}, below {limit}"))
     return findings
+
+
+def _macro_f1_floors(pair: Pair, name: str | None, minimum: float, each_category: bool) -> list[Finding]:
+    check = next(check for check in pair.suite.checks if isinstance(check, Choice) and check.name == name)
+    findings: list[Finding] = []
+    for category, summary in by_category(pair, pair.candidate, check, each_category).items():
+        if summary.macro_f1 is not None:
+            figure, worst = (
+                f"{_within(category)}macro F1 is {summary.macro_f1:.4g}",
+                min(summary.classes, key=lambda name: summary.classes[name].f1),
+            )
+            if summary.macro_f1 >= minimum - ROUNDING:
+                findings.append(("pass", f"{figure}, at least {minimum:g}"))
+            else:
+                findings.append(("fail", f"{figure}, below {minimum:g}; the lowest F1 is that of {worst}"))
+    undecided = f"SELECT count(*) FROM {pair.candidate.grades} WHERE check_name = $check AND outcome = 'error'"
+    if errors := pair.space.value(undecided, check=name):
+        findings.append(
+            ("inconclusive", f"macro F1 leaves out {count(errors, 'output')} that the check could not decide")
+        )
+    return findings or [("inconclusive", "the check applies to no case")]
 
 
 def drop_findings(sums_under: Callable[[Reading], dict[str | None, PairedSums]], margin: float) -> list[Finding]:

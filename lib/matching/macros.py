@@ -8,7 +8,8 @@ import pyarrow as pa
 from ...store.thinking import THINKING_MACROS
 from ...store.workspace import Workspace, sql_beside
 
-_FILES = ("macros", "wording", "quoting", "markers", "calls")
+_FILES = ("macros", "wording", "quoting", "markers", "calls", "numbers", "options")
+_OTHER_DIGIT = re.compile(r"[^\D0-9]")
 
 
 def names_in(sql: str) -> set[str]:
@@ -37,6 +38,11 @@ def define_matching(space: Workspace, for_sql: str | None = None) -> None:
 
 
 def _decomposed(texts: pa.Array) -> pa.Array:
+    """In Unicode's compatibility form, with the digits of every script as 0 to 9."""
     import pyarrow.compute as pc  # slow to import, and ASCII text never gets here
 
-    return pc.call_function("utf8_normalize", [texts], pc.Utf8NormalizeOptions("NFKD"))
+    texts = pc.call_function("utf8_normalize", [texts], pc.Utf8NormalizeOptions("NFKD"))
+    has_other_digits = pc.call_function("match_substring_regex", [texts], pc.MatchSubstringOptions(r"[^\P{Nd}0-9]"))
+    if not has_other_digits.to_numpy(zero_copy_only=False).any():
+        return texts
+    return pa.array([text and _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), text) for text in texts.to_pylist()])

@@ -8,10 +8,12 @@ from ..display.wording import count
 from ..gates.verdicts import worst_first
 from ..judges.figures import judge_rows
 from . import figures
+from .choices import choice_rows
 from .outline import Diagnosis, Group, Outline
 
 _CASES_SHOWN = 10
 _FINDINGS_SHOWN = 4
+_CLASSES_SHOWN = 5
 _MARKS = {"pass": "✅", "fail": "❌", "inconclusive": "⚠️"}
 
 # GitHub takes 65,536 characters. These budgets, in bytes, add up to less.
@@ -79,6 +81,8 @@ def _figures(comparison: Comparison) -> Iterator[str]:
     for name in comparison.candidate.checks:
         results = (figures.check_result(run.checks.get(name)) for run in runs.values())
         yield row(code(name), results, figures.change(differences.checks.get(name) if differences else None))
+        for label, cells, _ in choice_rows(list(runs.values()), name, _CLASSES_SHOWN):
+            yield row(prose(label), cells)
     troubled = any(run.error_rate.count or run.retry_rate.count for run in runs.values())
     for label, cells, _ in (
         *figures.reliability_rows(comparison),

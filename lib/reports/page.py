@@ -16,7 +16,7 @@ from ..display.templates import compiled_cache
 from ..display.text import clip, visible
 from ..gates.verdicts import worst_first
 from ..judges.figures import judge_rows
-from . import charts, figures
+from . import charts, choices, figures
 from .examples import MAX_CHARACTERS, anchor, read_examples
 from .marking import marked
 from .outline import Group, Outline
@@ -50,6 +50,7 @@ _TEMPLATES = Environment(
 _TEMPLATES.filters.update(clip=clip, anchor=anchor, shell=quote, number="{:,}".format)
 _TEMPLATES.globals.update(
     figures=figures,
+    choices=choices,
     wording=wording,
     worst_first=worst_first,
     marked=marked,

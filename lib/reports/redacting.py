@@ -45,9 +45,13 @@ def redacted_comparison(comparison: Comparison, redactor: Redactor) -> Compariso
         if field in _OWN:
             return value
         if isinstance(value, dict):
-            return {
-                redactor.label(key) if field == "categories" else key: walk(item, key) for key, item in value.items()
-            }
+            if field == "confusion":
+                return {
+                    redactor.label(key): {redactor.label(name): n for name, n in row.items()}
+                    for key, row in value.items()
+                }
+            is_by_label = field in ("categories", "classes")
+            return {redactor.label(key) if is_by_label else key: walk(item, key) for key, item in value.items()}
         if isinstance(value, list):
             return [walk(item, field) for item in value]
         if isinstance(value, str):

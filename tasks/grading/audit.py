@@ -3,16 +3,19 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
+from functools import partial
 from typing import Any
 
 import pyarrow as pa
 
+from ...lib.checks.answer_corruptions import of_number, of_option
 from ...lib.checks.call_corruptions import COLUMNS as CALL_COLUMNS
 from ...lib.checks.call_corruptions import call_corruptions, shown_calls
-from ...lib.checks.corruptions import COLUMNS, Corruption, corruptions
+from ...lib.checks.corruptions import COLUMNS, Corruption, corruptions, reworded
 from ...lib.checks.grader import grader_of
 from ...lib.checks.transcripts import GIVEN_STEPS
 from ...lib.datasets.selection import attach_selected
+from ...schemas.answer_checks import Choice, FinalAnswer
 from ...schemas.audits import CorruptionResult, GraderAudit, MissedOutput, WrongExample
 from ...schemas.errors import InputError
 from ...schemas.examples import Example, FailingExample
@@ -124,6 +127,10 @@ def audit(
 def _corruptions(subject: Row, suite: Suite) -> Iterator[Corruption]:
     expects_steps = grader_of(suite).expects_steps or subject["stored_transcript"] is not None
     yield from corruptions(subject, suite.output, expects_steps)
+    for check in suite.checks:
+        if isinstance(check, FinalAnswer) and (grade := subject["passes"].get(check.name)):
+            near_misses = partial(of_option, check=check, **grade) if isinstance(check, Choice) else of_number
+            yield from reworded(subject, suite.output, check.path, near_misses)
     if expects_steps:
         yield from call_corruptions(subject)
 
@@ -165,12 +172,21 @@ def _passing_outputs(store: Store, suite: Suite, graded: GradedRun, selection: S
         ]
         subjects = grader_of(suite).read(space, outputs, cases.whole, columns, graded.run.keeps_calls)
         raw = f"(SELECT case_id, transcript AS stored_transcript FROM {outputs})"
+        # For each check that an output passes: the option that it gave, and those that the other cases expect.
+        passes = f"""
+            SELECT case_id, trial, map(list(check_name), list({{given: actual, classes: classes}})) AS passes
+            FROM {grades} SEMI JOIN {outputs} USING (case_id, trial) JOIN (
+                SELECT check_name, min(DISTINCT expected, 10) FILTER (outcome = 'pass') AS classes FROM {grades} GROUP BY ALL
+            ) USING (check_name)
+            WHERE outcome = 'pass' GROUP BY ALL
+        """
         return (
             space.value(f"SELECT count(DISTINCT case_id) FROM {grades}"),
             space.value(f"SELECT count(*) FROM {passing}"),
-            space.rows(
-                f"SELECT {', '.join(columns)}, stored_transcript FROM {subjects.graded} JOIN {raw} USING (case_id) ORDER BY case_id"
-            ),
+            space.rows(f"""
+                SELECT {", ".join(columns)}, stored_transcript, passes
+                FROM {subjects.graded} JOIN {raw} USING (case_id) JOIN ({passes}) USING (case_id, trial) ORDER BY case_id
+            """),
         )
 
 

@@ -13,6 +13,7 @@ from support.project import yes_cases
 
 SHAPE = {"type": "structure", "fields": {"refund_days": "int?", "citations": "list[str]", "abstain": "bool"}}
 OF_CALLS = {"dropped_call", "repeated_call", "changed_argument", "forbidden_call"}
+NEAR_MISSES = {"changed_number", "changed_option", "hedged_answer"}
 
 
 def audit(project, system, **options):
@@ -43,7 +44,7 @@ def test_every_kind_of_corruption_is_missed_with_no_check_and_caught_with_the_ri
     project.record("app", {"a": output | {"behavior": "answer"}})
     missed = audit(project, "app")
 
-    assert {kind for kind, _ in uncaught(missed)} == set(get_args(CorruptionKind)) - OF_CALLS
+    assert {kind for kind, _ in uncaught(missed)} == set(get_args(CorruptionKind)) - OF_CALLS - NEAR_MISSES
     assert not any(row.caught for row in missed.corruptions)
 
     fields = {"answer": "str", "days": "int", "sources": "list", "retrieved": "list", "behavior": "str"}
@@ -163,3 +164,21 @@ def test_calls_are_corrupted_in_any_shape_and_the_rest_of_a_conversation_is_kept
     }.items():
         assert (rows[place].caught, rows[place].caught_by) == (2, [check])
     assert rows["dropped_call", "find"].missed[0].corrupted == 'refund({"order":7})'
+
+
+def test_near_misses_of_a_number_and_an_option_are_tried_inside_the_reasoning(project):
+    cases = [
+        {"id": "sum", "question": "?", "expected": 18, "category": "sum"},
+        {"id": "pick", "question": "?", "expected": "B", "category": "pick"},
+    ]
+    checks = [
+        {"type": "number", "tolerance": 500, "when": {"category": "sum"}},
+        {"type": "choice", "options": ["A", "B"], "when": {"category": "pick"}},
+    ]
+    project.define(cases, checks=checks, output={"extract": r"answer is \(?(\w+)"})
+    project.record("app", {"sum": "9 * 2, so the answer is 18.", "pick": "A is out, so the answer is (B)."})
+
+    done = project.command("test-grader", "suite.yaml", "--system", "app", "--json")
+
+    found = {each["kind"]: (each["caught"], each["tried"]) for each in json.loads(done.stdout)["corruptions"]}
+    assert [found[kind] for kind in ("changed_number", "changed_option", "hedged_answer")] == [(0, 1), (1, 1), (2, 2)]

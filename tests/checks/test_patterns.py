@@ -66,3 +66,30 @@ def test_a_remote_reference_is_refused_before_any_call_and_never_fetched(project
     with pytest.raises(InputError, match="nothing is fetched"):
         project.evaluate("app")
     assert not endpoint.requests
+
+
+def test_a_regex_with_a_path_reads_that_field_and_fails_without_it():
+    assert_outcomes(
+        {"type": "regex", "path": "$.id", "pattern": r"^\d+$", "match": "never"},
+        [
+            ({}, {"id": "x", "answer": "1"}, "pass"),
+            ({}, {"id": None}, "pass"),
+            ({}, {"id": 12}, "fail", "$.id has"),
+            ({}, {"ID": "1"}, "fail", "nothing at $.id"),
+            ({}, "text", "fail", "nothing at $.id"),
+        ],
+    )
+
+
+def test_a_schemas_pattern_that_never_ends_is_an_error_for_that_output():
+    pattern = r"^(\w+\s?)*$"
+    sentence = "Your refund of the whole amount will be with you within fourteen days!"
+    assert_outcomes(
+        {"type": "json_schema", "schema": {"properties": {"a": {"pattern": pattern}}}},
+        [
+            ({}, {"a": sentence}, "error", "took over"),
+            ({}, {"a": "é b"}, "pass"),
+            ({}, {"a": "!"}, "fail"),
+            ({}, "text", "fail"),
+        ],
+    )

@@ -1,6 +1,6 @@
 """`structure` and `equals`."""
 
-from support.grading import assert_outcomes
+from support.grading import assert_outcomes, grade_all
 
 FIELDS = {"days": "int?", "ids": "list[str]", "ok": "bool"}
 RIGHT = {"days": 14, "ids": ["a"], "ok": True}
@@ -104,3 +104,68 @@ def test_equals_takes_the_whole_output_by_default():
 
 def test_an_expected_path_that_no_case_has_is_an_error():
     assert_outcomes({"type": "equals", "path": "$.dys"}, [({"expected": {"days": 1}}, {"days": 1}, "error", "$.dys")])
+
+
+def test_white_space_around_a_reply_does_not_count_and_in_other_fields_it_does():
+    positive = {"expected": "positive"}
+    table = [(positive, text, "pass") for text in ("positive\n", "\xa0 positive", '"positive\\n"')]
+    table += [({"expected": "14"}, "14\n", "pass"), (positive, "posi tive", "fail"), (positive, "Positive", "fail")]
+    assert_outcomes({"type": "equals"}, table)
+    assert_outcomes(
+        {"type": "equals", "path": "$.answer", "expected": "$"}, [(positive, {"answer": "positive\n"}, "pass")]
+    )
+    assert_outcomes({"type": "equals", "path": "$.id", "expected": "$"}, [(positive, {"id": "positive\n"}, "fail")])
+
+
+def test_each_leniency_allows_its_own_difference_and_no_other():
+    leniencies = {"case": {"ignore_case": True}, "near": {"tolerance": 0.1}, "order": {"unordered": True}}
+    leniencies["all"] = {key: value for own in leniencies.values() for key, value in own.items()}
+    pairs = [
+        (["Straße"], ["STRASSE"], {"case", "all"}),
+        ({"n": 1}, {"n": 1.1}, {"near", "all"}),
+        ([[1, 2], [3]], [[3], [2, 1]], {"order", "all"}),
+        ([{"a": "x", "n": 1.0}, {"a": "x", "n": 1.1}], [{"a": "X", "n": 1.1}, {"a": "x", "n": 0.9}], {"all"}),
+        *(
+            (wanted, given, set())
+            for wanted, given in [([1, 1, 2], [1, 2, 2]), ([1], [True]), (1, "1"), (1, 1.11), ({"a": 1}, {"A": 1})]
+        ),
+        (10**400, 1.0, set()),
+    ]
+    checks = [
+        {"type": kind, "name": f"{kind}-{name}", **own}
+        for kind in ("equals", "fields")
+        for name, own in leniencies.items()
+    ]
+    graded = grade_all(checks, [({"expected": {"v": wanted}}, {"v": given}) for wanted, given, _ in pairs])
+    for kind in ("equals", "fields"):
+        passing = [{name for name in leniencies if grades[f"{kind}-{name}"]["outcome"] == "pass"} for grades in graded]
+        assert passing == [allowed for *_, allowed in pairs]
+
+
+def test_fields_is_the_share_of_right_fields_and_an_invented_one_is_wrong():
+    wanted = {"name": "Ada", "items": [1, 2], "address": {"city": "Paris", "zip": None}}
+    outputs = [
+        (dict(reversed(wanted.items())), 1, None),
+        (wanted | {"items": [1]}, 3 / 4, "$.items should be [1, 2] but is [1]"),
+        (wanted | {"address": {"city": "Paris"}}, 3 / 4, "$.address.zip is missing"),
+        (wanted | {"address": "Paris"}, 2 / 4, "$.address.city is missing"),
+        (wanted | {"phone": None}, 4 / 5, "$.phone is invented"),
+        ({}, 0, "$.name is missing"),
+        ("Ada of Paris", 0, "not valid JSON"),
+    ]
+    checks = [{"type": "fields"}, {"type": "fields", "name": "most", "min": 0.75}]
+    graded = grade_all(checks, [({"expected": wanted}, output) for output, *_ in outputs])
+    for (_, share, reason), grades in zip(outputs, graded, strict=True):
+        assert grades["fields"]["score"] == share
+        assert (grades["fields"]["outcome"], grades["most"]["outcome"]) == tuple(
+            "pass" if share >= least else "fail" for least in (1, 0.75)
+        )
+        assert not reason or reason in grades["fields"]["reason"]
+    assert_outcomes(
+        checks[0],
+        [
+            ({"expected": 1}, "1", "error", "not an object"),
+            ({}, "{}", "not_applicable"),
+            ({"expected": {}}, {}, "pass"),
+        ],
+    )

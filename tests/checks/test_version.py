@@ -90,6 +90,7 @@ def test_the_grader_imports_no_logic_that_its_version_overlooks():
     harmless = (
         "store.workspace",
         "store.engines",
+        "store.store",
         "store.holdout",
         "schemas.tables",
         "schemas.errors",

@@ -4,13 +4,12 @@ import json
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from ....schemas.checks import ToolCalls
 from ....schemas.errors import InputError
 from ....schemas.suite import Suite
 from ....schemas.tables.table import INTEGER, TEXT, TEXTS
-from ....store.relations import new_name, over
+from ....store.relations import over, written_rows
 from ...matching.calls import Call, mismatches
 from ..subjects import check_sql
 from . import Occasion, Preparation, Prepared
@@ -31,15 +30,10 @@ class CallMatching(Preparation):
             raise InputError(f"{setting} matches any result, so no call would count")
 
     def run(self, occasion: Occasion) -> Prepared:
-        space, view = occasion.subjects.space, new_name("mismatches")
-        path = space.folder / f"{view}.parquet"
-        query = over(self.reads, subject=occasion.subjects.graded)
-        with pq.ParquetWriter(path, _MISMATCHES) as writer:
-            for batch in space.batches(query, _ROWS_IN_PYTHON, **self.check.parameters()):
-                found = filter(None, (self._mismatch(**row) for row in batch.to_pylist()))
-                writer.write_table(pa.Table.from_pylist(list(found), _MISMATCHES))
-        space.attach_files(view, [path])
-        return Prepared({"mismatches": view})
+        space, query = occasion.subjects.space, over(self.reads, subject=occasion.subjects.graded)
+        batches = space.batches(query, _ROWS_IN_PYTHON, **self.check.parameters())
+        found = (list(filter(None, (self._mismatch(**row) for row in batch.to_pylist()))) for batch in batches)
+        return Prepared({"mismatches": written_rows(space, _MISMATCHES, found)})
 
     def _mismatch(self, row_key: int, names_turns: bool, made: str, wanted: str) -> dict[str, Any] | None:
         calls = [

@@ -13,7 +13,6 @@ from jsonschema import (
     Draft202012Validator,
     SchemaError,
 )
-from jsonschema.exceptions import best_match
 from jsonschema.validators import validator_for
 from referencing import Registry, Resource
 from referencing.exceptions import Unresolvable
@@ -25,6 +24,8 @@ from ....schemas.suite import Suite
 from ....store.relations import new_name, new_table
 from ...readers.documents import parse_json, parse_yaml
 from ...readers.files import read_text
+from ..apart.running import Job
+from ..apart.validating import problem
 from . import Occasion, Preparation, Prepared
 
 # Keywords that a validator does not list, since another keyword reads them or they only describe.
@@ -33,6 +34,7 @@ _ANNOTATIONS = {
     *("title", "description", "default", "examples", "deprecated", "readOnly", "writeOnly", "then", "else"),
     *("contentEncoding", "contentMediaType", "contentSchema"),
 }
+_TIMEOUT_S = 2
 _DRAFTS_WHERE_A_REF_STANDS_ALONE = (Draft3Validator, Draft4Validator, Draft6Validator, Draft7Validator)
 
 
@@ -68,7 +70,6 @@ class Schema(Preparation):
         root = Resource.from_contents(schema, default_specification=DRAFT202012)
         # An empty registry fetches nothing; the library's default one would.
         self._inspect(root, Registry().resolver_with_root(root))
-        self._validator = kind(schema, registry=Registry(), format_checker=kind.FORMAT_CHECKER)
 
     def content(self) -> dict[str, Any]:
         return {"source": self.text}
@@ -78,18 +79,16 @@ class Schema(Preparation):
         return [self.text, version("jsonschema"), version("referencing"), sorted(self._formats)]
 
     def run(self, occasion: Occasion) -> Prepared:
-        space, function = occasion.subjects.space, new_name("schema_problem")
-        space.define_function(function, self.problem)
-        problems = f"SELECT row_key, {function}(value::VARCHAR) AS problem FROM {occasion.subjects.graded}"
+        space, subjects = occasion.subjects.space, occasion.subjects.graded
+        # Python's patterns can take for ever, and nothing in this process could stop one.
+        if '"pattern' in self.text:
+            job = Job(f"{problem.__module__}:{problem.__name__}", _TIMEOUT_S, {"schema": self.text})
+            results = job.results(space, subjects, "to_json(coalesce(value::VARCHAR, 'null'))")
+            problems = f"SELECT row_key, value ->> '$' AS problem, fault FROM {results}"
+        else:
+            space.define_function(function := new_name("schema_problem"), lambda value: problem(value, self.text))
+            problems = f"SELECT row_key, {function}(value::VARCHAR) AS problem, NULL AS fault FROM {subjects}"
         return Prepared({"problems": new_table(space, "problems", problems)})
-
-    def problem(self, value: str) -> str:
-        """Why the schema refuses a JSON text, or "" if it does not."""
-        try:
-            error = best_match(self._validator.iter_errors(json.loads(value)))
-        except (RecursionError, ValueError, ArithmeticError, Unresolvable) as trouble:
-            return f"the output could not be validated ({type(trouble).__name__})"
-        return f"{error.json_path}: {error.message}" if error else ""
 
     def notes(self) -> list[str]:
         idle = "; ".join(sorted(self._idle)[:10])

@@ -44,8 +44,12 @@ SELECT row_key, case_id, trial, $check_name AS check_name,
            WHEN 'too_low' THEN concat(format('{:.4g} is below the minimum of {:g}', score::DOUBLE, $minimum::DOUBLE), ': ' || reason)
            ELSE reason
        END::VARCHAR AS reason,
-       CASE WHEN finding IN ('fail', 'too_low', 'lacking') THEN brief(expected::VARCHAR) END AS expected,
-       CASE WHEN finding IN ('fail', 'too_low') THEN brief(actual::VARCHAR) WHEN finding = 'lacking' THEN 'nothing' END AS actual,
+       CASE WHEN $classifies THEN expected::VARCHAR WHEN finding IN ('fail', 'too_low', 'lacking') THEN brief(expected::VARCHAR) END AS expected,
+       CASE
+           WHEN $classifies THEN CASE WHEN finding IN ('pass', 'fail') THEN actual::VARCHAR WHEN expected IS NOT NULL THEN '(no answer)' END
+           WHEN finding IN ('fail', 'too_low') THEN brief(actual::VARCHAR)
+           WHEN finding = 'lacking' THEN 'nothing'
+       END AS actual,
        CASE finding
            WHEN 'skipped' THEN why_cause
            WHEN 'unfit' THEN 'not_reached'

@@ -96,3 +96,13 @@ END;
 CREATE MACRO is_within(category, tags, of_categories, of_tags) AS coalesce(
     (len(of_categories::VARCHAR[]) = 0 OR list_contains(of_categories::VARCHAR[], category))
     AND (len(of_tags::VARCHAR[]) = 0 OR list_has_any(tags, of_tags::VARCHAR[])), false);
+
+-- For number and choice, as texts: what `expected` has at its path, else at the output's, else all of it; failing that, `answers`.
+CREATE MACRO right_answers(expected, answers, expected_path, path) AS list_transform(
+    [coalesce(json_extract(expected, coalesce(expected_path, path, '$')), CASE WHEN expected_path IS NULL THEN expected::JSON END)],
+    lambda label: CASE json_kind(label)
+        WHEN 'list' THEN [coalesce(item, '') FOR item IN json_extract_string(label, '$[*]')]
+        WHEN 'null' THEN coalesce(answers, [])
+        ELSE CASE WHEN json_kind(label) <> 'dict' THEN [json_extract_string(label, '$')] WHEN expected_path IS NULL THEN answers END
+    END
+)[1];

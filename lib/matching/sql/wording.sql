@@ -10,9 +10,7 @@ CREATE MACRO numbers_kept_apart(text) AS
 
 -- translate is slow, and few texts need it.
 CREATE MACRO common_signs(text) AS list_transform([replace(text, '’', '''')], lambda given:
-    CASE WHEN NOT regexp_matches(given, '[ς‘ʼ‐−⁄٫٬]|[^\P{Nd}0-9]') THEN given ELSE translate(given,
-        'ς‘ʼ‐−⁄٫٬٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹०१२३४५६७८९০১২৩৪৫৬৭৮৯๐๑๒๓๔๕๖๗๘๙', 'σ''''--/.,' || repeat('0123456789', 5)
-    ) END
+    CASE WHEN NOT regexp_matches(given, '[ς‘ʼ‐−⁄٫٬♯]') THEN given ELSE translate(given, 'ς‘ʼ‐−⁄٫٬♯', 'σ''''--/.,#') END
 )[1];
 
 -- One spelling for each character, without the invisible ones.
@@ -26,24 +24,45 @@ CREATE MACRO folded(text) AS
 CREATE MACRO unspaced_scripts() AS '\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}';
 CREATE MACRO spaced_letter() AS '[^\PL' || unspaced_scripts() || ']';
 
+CREATE MACRO digits_pattern() AS '(?:\d{1,3}(?:[, '']\d{3})+\b|\d+)(?:[.,:/]\d+)*';
+
+-- A number's separators as LaTeX, HTML and code write them: 64{,}000, 64\,000, 64&nbsp;000, 64_000.
+CREATE MACRO digits_joined(text) AS CASE WHEN NOT regexp_matches(text, '\d,?[{\\~&_]') THEN text ELSE
+    regexp_replace(regexp_replace(text, '\{([,.])\}|(,)\\!', '\1\2', 'g'), '(\d)(?:\\[,;:! ]|\\thinspace ?|[~_]|&(?:nb|thin)sp;)(\d\d)', '\1 \2', 'g')
+END;
+
 CREATE MACRO token_pattern() AS concat_ws('|',
-    '−?(?:\d{1,3}(?:[, '']\d{3})+\b|\d+)(?:[.,:/]\d+)*(?:(?:st|nd|rd|th|k)\b)?',
-    spaced_letter() || '(?:[-''.]?' || spaced_letter() || '|\pM|\d(?:\.\d)*)*',
+    '−?' || digits_pattern() || '(?:(?:st|nd|rd|th|k)\b)?',
+    spaced_letter() || '(?:[-''.]?' || spaced_letter() || '|\pM|\d(?:\.\d)*)*(?:\+\+|[♯⁺⁻])?',
     '[〇零一二两三四五六七八九十百千万亿]+',
     '[\pL\pN]\pM*',
     -- Symbols carry meaning, as in $14 or 14%, except those of Markdown.
-    '[\p{Sc}\p{So}%‰+<>=≤≥±×]'
+    '[\p{Sc}\p{So}%‰+<>=≤≥±×․]'
 );
+
+-- A sign that is part of a name, as in C#, A+, O- and .NET, becomes one that folding has left nowhere else.
+CREATE MACRO names_signed(text) AS CASE WHEN NOT regexp_matches(text, '[#+]|[a-z]-(?:$|[^a-z0-9])|(?:^|[\s("*`])\.[a-z]') THEN text ELSE
+    regexp_replace(regexp_replace(regexp_replace(regexp_replace(text,
+        '([a-z])#($|[^\pL\pN#])', '\1♯\2', 'g'),
+        '([a-z])\+($|[^\pL\pN+])', '\1⁺\2', 'g'),
+        '((?:^|[^\pL\pN''-])(?:[a-z]|ab))-($|[\s.,;)*"])', '\1⁻\2', 'g'),
+        '(^|[\s("*`])\.([a-z])', '\1․\2', 'g')
+END;
 
 -- A sign becomes −, to tell it from a hyphen; .5 becomes 0.5; "can't" no longer holds "can"; JSON's \n is a space.
 CREATE MACRO prepared(text) AS
-    regexp_replace(regexp_replace(replace(regexp_replace(text, '\\[nrt]', ' ', 'g'), 'n''t', 'nt'),
+    regexp_replace(regexp_replace(replace(
+        list_transform(list_transform([text], lambda given: regexp_replace(digits_joined(given), '\\[nrt]', ' ', 'g')), lambda given: names_signed(given))[1],
+        'n''t', 'nt'),
         '(^|[\s($€£-])\.(\d)', '\10.\2', 'g'),
-        '(^|[\s(\[=*"$€£是为])-([$€£]?)(\d)', '\1\2−\3', 'g');
+        '(^|[\s(\[{=*"$€£是为])-([$€£]?)(\d)', '\1\2−\3', 'g');
 
--- 1,000 is 1000, 2,5 is 2.5, and 14.00 is 14.
-CREATE MACRO plain_number(token) AS
-    regexp_replace(replace(regexp_replace(token, '[, ''](\d{3})\b', '\1', 'g'), ',', '.'), '\.00?$', '');
+-- 1,000 is 1000, 2,5 is 2.5, and 14.00 is 14. Where a number shows which country's way it is written in, that decides.
+CREATE MACRO plain_number(token) AS regexp_replace(replace(CASE
+    WHEN regexp_full_match(token, '−?(?:(?:[1-9]\d{0,2}(?:[. '']\d{3})+|0|\d{4,}),\d+|[1-9]\d{0,2}(?:\.\d{3}){2,})') THEN regexp_replace(token, '[. '']', '', 'g')
+    WHEN regexp_full_match(token, '−?\d\d?(?:,\d\d)+,\d{3}(?:\.\d+)?') THEN replace(token, ',', '')
+    ELSE regexp_replace(token, '[, ''](\d{3})\b', '\1', 'g')
+END, ',', '.'), '\.00?$', '');
 
 CREATE MACRO tokens_of(text) AS
     ' ' || array_to_string(list_transform(
@@ -51,10 +70,13 @@ CREATE MACRO tokens_of(text) AS
         lambda token: if(regexp_matches(token, '^−?\d+[^\d]'), plain_number(token), token)
     ), ' ') || ' ';
 
+CREATE MACRO parted(tokens) AS regexp_replace(tokens, '[-'']|\.(\D)', ' \1', 'g');
+
 -- A text read in two ways, so that "e-mail" is both "e mail" and "email", and "B 12" is also "B12".
 CREATE MACRO readings(text) AS
     list_transform([tokens_of(text)], lambda tokens: {
-        'apart': regexp_replace(tokens, '[-'']|\.(\D)', ' \1', 'g'),
+        'whole': tokens,
+        'apart': parted(tokens),
         'joined': regexp_replace(regexp_replace(tokens, '[-'']|\.(\D)', '\1', 'g'), '([a-z]) (\d)', '\1\2', 'g')
     })[1];
 
@@ -63,7 +85,9 @@ CREATE MACRO is_wordless(wording) AS trim(wording.apart) = '';
 -- Whether a text has any of some wordings, all given as readings.
 CREATE MACRO says(said, wordings) AS
     len(list_filter(wordings, lambda wording:
-        NOT is_wordless(wording) AND (contains(said.apart, wording.apart) OR contains(said.joined, wording.joined))
+        NOT is_wordless(wording) AND (contains(said.apart, wording.apart) OR contains(said.joined, wording.joined)
+            -- .NET is in ASP.NET too.
+            OR starts_with(wording.whole, ' ․ ') AND contains(said.whole, '.' || wording.whole[4:]))
     )) > 0;
 
 CREATE MACRO all_readings(texts) AS list_transform(texts, lambda text: readings(text));

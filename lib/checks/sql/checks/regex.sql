@@ -1,4 +1,4 @@
--- The answer has a pattern somewhere, is that pattern from end to end, or never has it.
+-- The answer, or a field, has a pattern somewhere, is that pattern from end to end, or never has it.
 SELECT row_key,
        if(CASE $match
            WHEN 'anywhere' THEN regexp_matches(answer, $pattern)
@@ -6,15 +6,21 @@ SELECT row_key,
            ELSE NOT regexp_matches(answer, $pattern)
        END, 'pass', 'fail') AS outcome,
        NULL AS score,
-       CASE $match
-           WHEN 'anywhere' THEN 'nothing in the answer matches ' || $pattern
-           WHEN 'whole' THEN 'the answer as a whole does not match ' || $pattern
-           ELSE 'the answer has "' || brief(regexp_extract(answer, $pattern)) || '", which matches ' || $pattern
+       CASE
+           WHEN is_missing THEN coalesce(not_an_object || ', so it', 'the output') || ' has nothing at ' || $path::VARCHAR
+           WHEN $match = 'anywhere' THEN 'nothing in ' || place || ' matches ' || $pattern
+           WHEN $match = 'whole' THEN place || ' as a whole does not match ' || $pattern
+           ELSE place || ' has "' || brief(regexp_extract(answer, $pattern)) || '", which matches ' || $pattern
        END AS reason,
        if($match = 'never', 'no match for ', 'a match for ') || $pattern AS expected,
-       answer AS actual
+       if(is_missing, 'nothing', answer) AS actual,
+       CASE WHEN is_missing THEN 'missing_part' END AS cause
 FROM (
-    SELECT row_key, CASE WHEN $match = 'never' AND asides <> '' AND regexp_matches(asides, $pattern) THEN asides
-                         WHEN $reads_thinking THEN answer_as_given ELSE answer END AS answer
+    SELECT row_key, not_an_object, coalesce($path::VARCHAR, 'the answer') AS place,
+           $path::VARCHAR IS NOT NULL AND json_exists(value, $path::VARCHAR) IS NOT true AS is_missing,
+           CASE WHEN is_missing THEN NULL
+                WHEN $path::VARCHAR IS NOT NULL THEN coalesce(json_extract_string(value, $path::VARCHAR), '')
+                WHEN $match = 'never' AND asides <> '' AND regexp_matches(asides, $pattern) THEN asides
+                WHEN $reads_thinking THEN answer_as_given ELSE answer END AS answer
     FROM subject
 )

@@ -1,0 +1,203 @@
+"""The other process. It is run as a script and imports nothing of Passline's, so that it starts at once.
+
+Its argument is a JSON file with the job. It appends a line to `job["results"]` once the function is loaded, and one for
+each row. A line is {"value": …} or {"fault": "why there is none"}.
+"""
+
+import ast
+import importlib
+import inspect
+import json
+import os
+import signal
+import sys
+import sysconfig
+import traceback
+from collections.abc import Callable, Iterator
+from functools import partial
+from hashlib import sha256
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from importlib.util import resolve_name
+from itertools import islice
+from operator import attrgetter
+from pathlib import Path
+from types import CodeType
+from typing import Any
+
+Job = dict[str, Any]
+_MAX_RESULT = 20_000
+_STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib"))
+
+
+def _is_the_users(name: str, file: str | None) -> bool:
+    place = Path(file or "")
+    is_library = not {"site-packages", "dist-packages"}.isdisjoint(place.parts) or place.is_relative_to(
+        _STANDARD_LIBRARY
+    )
+    return place.suffix == ".py" and not is_library and name.partition(".")[0] not in ("passline", "__main__")
+
+
+def _hash(source: bytes) -> str:
+    return sha256(source.replace(b"\r\n", b"\n")).hexdigest()[:16]
+
+
+class _OwnModules:
+    """Loads the user's modules from their source, and with `known`, only as they were when the grader got its version."""
+
+    def __init__(self, known: dict[str, str] | None) -> None:
+        self._known = known
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        spec = PathFinder.find_spec(name, path)
+        if spec and spec.origin and _is_the_users(name, spec.origin):
+            source = Path(spec.origin).read_bytes()
+            if self._known is not None and self._known.get(name) != _hash(source):
+                why = "changed during the run" if name in self._known else "needs an import statement"
+                raise SystemExit(f"the module {name} {why}, or the grader's version would not cover it")
+            spec.loader = _FromSource(name, spec.origin, source)
+        return spec
+
+
+class _FromSource(SourceFileLoader):
+    """Python trusts its cached bytecode while the source has the same size and the same second."""
+
+    def __init__(self, name: str, path: str, source: bytes) -> None:
+        super().__init__(name, path)
+        self._source = source
+
+    def get_code(self, fullname: str) -> CodeType:
+        return self.source_to_code(self._source, self.path)
+
+
+def _load(job: Job) -> Callable[[Any], Any]:
+    if job["folder"]:
+        sys.path.insert(0, job["folder"])
+        sys.meta_path.insert(sys.meta_path.index(PathFinder), _OwnModules(job["sources"]))
+    name, _, attribute = job["function"].partition(":")
+    function = attrgetter(attribute)(importlib.import_module(name))
+    inspect.signature(function).bind({}, **job["params"])
+    return partial(function, **job["params"])
+
+
+def _described(job: Job) -> dict[str, Any]:
+    """The user's modules, also those that a function imports only when it runs, and the strings that they hold."""
+    entry = job["function"].partition(":")[0]
+    loaded = {
+        name: vars(module).get("__file__") for name, module in list(sys.modules.items()) if inspect.ismodule(module)
+    }
+    files = {name: file for name, file in loaded.items() if file and (name == entry or _is_the_users(name, file))}
+    found, strings, pending = {}, set(), list(files.items())
+    for name, file in pending:
+        if name in found:
+            continue
+        source = Path(file).read_bytes()
+        found[name] = {"file": file, "hash": _hash(source)}
+        for node in ast.walk(ast.parse(source, file)) if file.endswith(".py") else ():
+            if isinstance(node, ast.Constant) and isinstance(node.value, str) and node.value.isidentifier():
+                strings.add(node.value)
+            package = name if Path(file).stem == "__init__" else name.rpartition(".")[0]
+            pending += [each for imported in _imported_by(node, package) for each in _files_of(imported)]
+    return {"modules": found, "strings": sorted(strings), "entry": loaded[entry]}
+
+
+def _imported_by(node: ast.AST, package: str) -> list[str]:
+    if isinstance(node, ast.Import):
+        return [alias.name for alias in node.names]
+    if isinstance(node, ast.ImportFrom) and node.level <= len(package.split(".")) * bool(package):
+        module = resolve_name("." * node.level + (node.module or ""), package)
+        return [f"{module}.{alias.name}" for alias in node.names]
+    return []
+
+
+def _files_of(dotted: str) -> Iterator[tuple[str, str]]:
+    """Those of the user's that importing it would run, found without running them."""
+    name, places = "", None
+    for part in dotted.split("."):
+        name = f"{name}.{part}".lstrip(".")
+        if not (spec := PathFinder.find_spec(part, places)):
+            return
+        if spec.origin and _is_the_users(name, spec.origin):
+            yield name, spec.origin
+        if not spec.submodule_search_locations:
+            return
+        places = [str(Path(place) / part) for place in places or sys.path if (Path(place) / part).is_dir()]
+
+
+def _answer(function: Callable[[Any], Any], line: bytes) -> str:
+    result = function(json.loads(line))
+    if inspect.iscoroutine(result):
+        result = _runner().run(result)
+    if result is True:
+        return '{"value":true}'
+    if isinstance(result, dict) and isinstance(result.get("reason"), str):
+        result = result | {"reason": result["reason"][:1000]}
+    text = _encode({"value": result})
+    return text if len(text) <= _MAX_RESULT else _encode({"fault": "returned something far too long"})
+
+
+_runners: list[Any] = []
+
+
+def _runner() -> Any:
+    """One loop for all rows, so that a client made on it goes on working."""
+    if not _runners:
+        import asyncio  # slow to import
+
+        _runners.append(asyncio.Runner())
+    return _runners[0]
+
+
+def _plain(value: Any) -> Any:
+    """NumPy's scalars, Decimal and Fraction."""
+    if getattr(value, "ndim", None) == 0:
+        return value.item()
+    if hasattr(value, "as_integer_ratio"):
+        return float(value)
+    raise TypeError(f"a {type(value).__name__} is no result; return true or false, a score or a dict")
+
+
+_encode = json.JSONEncoder(default=_plain, ensure_ascii=False).encode
+
+
+def _fault(error: BaseException) -> str:
+    own = [frame for frame in traceback.extract_tb(error.__traceback__) if _is_the_users("", frame.filename)]
+    own = [frame for frame in own if frame.filename != __file__]
+    place = f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else ""
+    if isinstance(error, SyntaxError) and error.filename:
+        place = f" ({Path(error.filename).name}, line {error.lineno})"
+    cause = traceback.format_exception_only(error)[-1].strip()[:300]
+    return _encode({"fault": f"raised {cause}{place}"})
+
+
+def _work(job: Job) -> None:
+    results, parent = os.open(job["results"], os.O_WRONLY | os.O_APPEND), os.getppid()
+
+    def give(line: str) -> None:
+        os.write(results, line.encode(errors="replace") + b"\n")
+
+    # The parent keeps the time. The alarm only ends a hang that has outlived it.
+    alarm: Any = getattr(signal, "alarm", int)
+    alarm(job["alarm_s"])
+    try:
+        function = _load(job)
+        give(_encode({"value": None if job["rows"] else _described(job)}))
+    except BaseException as error:
+        return give(_fault(error))
+    if not job["rows"]:
+        return None
+    with Path(job["rows"]).open("rb") as rows:
+        for line in islice(rows, job["skip"], None):
+            if os.getppid() != parent:
+                break
+            alarm(job["alarm_s"])
+            try:
+                give(_answer(function, line))
+            except BaseException as error:
+                give(_fault(error))
+    return None
+
+
+if __name__ == "__main__":
+    _work(json.loads(Path(sys.argv[1]).read_bytes()))
+    sys.stdout.flush()
+    os._exit(0)  # whatever threads the function has left running

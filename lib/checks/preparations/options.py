@@ -1,0 +1,83 @@
+"""The `choice` check: its options, as the tokens that an answer is searched for."""
+
+import re
+from string import ascii_uppercase
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from ....schemas.answer_checks import MAX_OPTIONS, Choice
+from ....schemas.errors import InputError
+from ....schemas.suite import Suite
+from ....store.relations import Relation
+from ....store.store import Store
+from ....store.workspace import Workspace
+from ...matching.macros import define_matching
+from . import Occasion, Preparation, Prepared
+
+_TOKENS = (
+    "SELECT trim(option_tokens(text, $bare::VARCHAR[], $are_letters)) FROM unnest($texts::VARCHAR[]) AS given(text)"
+)
+_USUAL_LETTERS = 10
+
+
+class Options(Preparation):
+    reads = f"{_TOKENS} is_within"
+
+    def __init__(self, check: Choice, suite: Suite) -> None:
+        super().__init__(check, suite)
+        self._given = None
+        if wordings := check.wordings():
+            with TemporaryDirectory(prefix="passline-") as unused, Workspace(Store(unused)) as space:
+                define_matching(space, _TOKENS)
+                self._given = _search_for(space, wordings)
+            self._refuse_unclear(wordings, self._given["wordings"])
+
+    def _refuse_unclear(self, wordings: list[tuple[str, str]], tokens: list[str]) -> None:
+        named: dict[str, str] = {}
+        for (name, wording), key in zip(wordings, tokens, strict=True):
+            if not key:
+                raise InputError(f"The option '{wording}' of the check '{self.check.name}' has no word or number")
+            if named.setdefault(key, name) != name:
+                raise InputError(
+                    f"The options '{named[key]}' and '{name}' of the check '{self.check.name}' cannot be told apart, "
+                    "since case and punctuation do not count"
+                )
+
+    def run(self, occasion: Occasion) -> Prepared:
+        if self._given:
+            return Prepared(parameters=self._given | {"trouble": None})
+        space = occasion.subjects.space
+        labels = self._labels(space, occasion.subjects.cases)
+        trouble = f"the labels have over {MAX_OPTIONS} values; give `options`" if labels[MAX_OPTIONS:] else None
+        if labels and all(re.fullmatch("[A-Za-z]", _bare(label)) for label in labels):
+            labels += ascii_uppercase[:_USUAL_LETTERS]
+        return Prepared(parameters=_search_for(space, [(label, label) for label in labels]) | {"trouble": trouble})
+
+    def _labels(self, space: Workspace, cases: Relation) -> list[str]:
+        query = f"""
+            SELECT DISTINCT trim(unnest(if($multiple, regexp_split_to_array(label, '[,;]'), [label]))) FROM (
+                SELECT unnest(right_answers(expected, answers, $expected::VARCHAR, $path::VARCHAR)) AS label
+                FROM {cases} WHERE is_within(category, tags, $categories, $tags)
+            ) ORDER BY 1 LIMIT {MAX_OPTIONS + 1}
+        """
+        return [label for (label,) in space.run(query, **self.check.parameters(), **self.check.scope()) if label]
+
+
+def _search_for(space: Workspace, wordings: list[tuple[str, str]]) -> dict[str, Any]:
+    """The `$names` of choice.sql, from each option's name and one of its wordings."""
+    plain = [_bare(wording).lower() for _, wording in wordings]
+    reading = {
+        "bare": sorted({"a", "i", "no"}.intersection(plain)),
+        "are_letters": all(re.fullmatch("[a-z]", word) for word in plain),
+    }
+    tokens = [found for (found,) in space.run(_TOKENS, texts=[wording for _, wording in wordings], **reading)]
+    longest_first = sorted(set(filter(None, tokens)), key=lambda each: (-len(each), each))
+    pattern = f"(?:{'|'.join(map(re.escape, longest_first)) or '!'})"
+    return reading | {"names": [name for name, _ in wordings], "wordings": tokens, "pattern": pattern}
+
+
+def _bare(option: str) -> str:
+    return option.strip(" ()[].")
+
+
+PREPARATION = Options
