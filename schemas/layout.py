@@ -1,8 +1,8 @@
 """The suite's `output` settings: how an output is read."""
 
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Literal, get_args
 
-from pydantic import AfterValidator, BeforeValidator, Field, WrapValidator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, WrapValidator
 
 from .values import JsonPath, ListPath, Settings, Text
 
@@ -48,11 +48,6 @@ class Extract(Settings):
     """The answer is its group, or with none, all that it matches."""
     take: Literal["first", "last"] = "first"
 
-    @model_validator(mode="before")
-    @classmethod
-    def _from_text_alone(cls, given: Any) -> Any:
-        return {"pattern": given} if isinstance(given, str) else given
-
 
 class OutputLayout(Settings):
     """Where the parts of an output are, and how it is read."""
@@ -76,7 +71,13 @@ class OutputLayout(Settings):
     """A pattern that finds a document's id in a chunk's, such as `^[^#]+`: its first group, else all that it matches."""
     thinking: Literal["drop", "keep"] = "drop"
     """`keep` grades a leading thinking block with the answer."""
-    extract: Extract | None = None
+    extract: Annotated[
+        Extract | None,
+        BeforeValidator(
+            lambda given: {"pattern": given} if isinstance(given, str) else given,
+            json_schema_input_type=Extract | str | None,
+        ),
+    ] = None
 
     @property
     def cites_inline(self) -> bool:

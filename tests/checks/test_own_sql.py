@@ -94,5 +94,5 @@ def test_a_query_that_is_broken_or_reaches_outside_is_refused(check, project, qu
 
 
 def test_the_manual_names_every_column():
-    manual = (Path(__file__).parents[2] / "docs" / "checks.md").read_text("utf-8")
+    manual = (Path(__file__).parents[2] / "docs" / "own-checks.md").read_text("utf-8")
     assert set(COLUMNS.names) <= set(re.findall(r"`(\w+)`", manual))

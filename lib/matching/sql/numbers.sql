@@ -6,7 +6,7 @@ CREATE MACRO arithmetic(text) AS list_transform([CASE WHEN strlen(text) = length
         [translate(regexp_replace(regexp_replace(text, '[¼-¾⅐-⅞]', ' \0', 'g'), '[⁻²³¹⁰⁴-⁹]+', '^\0', 'g'), '⁻⁰¹²³⁴⁵⁶⁷⁸⁹–', '-0123456789-')],
         lambda given: folded(given)
     )[1]
-END], lambda given: digits_joined(given))[1];
+END], lambda given: CASE WHEN regexp_matches(given, '[\\{~&_]') THEN digits_joined(given) ELSE given END)[1];
 
 CREATE MACRO sign_pattern() AS '(?:-|\b(?:negative|minus) )?';
 CREATE MACRO currency_pattern() AS '(?:\\?[$€£¥₹] ?)?';

@@ -27,9 +27,8 @@ CREATE MACRO spaced_letter() AS '[^\PL' || unspaced_scripts() || ']';
 CREATE MACRO digits_pattern() AS '(?:\d{1,3}(?:[, '']\d{3})+\b|\d+)(?:[.,:/]\d+)*';
 
 -- A number's separators as LaTeX, HTML and code write them: 64{,}000, 64\,000, 64&nbsp;000, 64_000.
-CREATE MACRO digits_joined(text) AS CASE WHEN NOT regexp_matches(text, '\d,?[{\\~&_]') THEN text ELSE
-    regexp_replace(regexp_replace(text, '\{([,.])\}|(,)\\!', '\1\2', 'g'), '(\d)(?:\\[,;:! ]|\\thinspace ?|[~_]|&(?:nb|thin)sp;)(\d\d)', '\1 \2', 'g')
-END;
+CREATE MACRO digits_joined(text) AS
+    regexp_replace(regexp_replace(text, '\{([,.])\}|(,)\\!', '\1\2', 'g'), '(\d)(?:\\[,;:! ]|\\thinspace ?|[~_]|&(?:nb|thin)sp;)(\d\d)', '\1 \2', 'g');
 
 CREATE MACRO token_pattern() AS concat_ws('|',
     '−?' || digits_pattern() || '(?:(?:st|nd|rd|th|k)\b)?',
@@ -41,21 +40,21 @@ CREATE MACRO token_pattern() AS concat_ws('|',
 );
 
 -- A sign that is part of a name, as in C#, A+, O- and .NET, becomes one that folding has left nowhere else.
-CREATE MACRO names_signed(text) AS CASE WHEN NOT regexp_matches(text, '[#+]|[a-z]-(?:$|[^a-z0-9])|(?:^|[\s("*`])\.[a-z]') THEN text ELSE
+CREATE MACRO names_signed(text) AS
     regexp_replace(regexp_replace(regexp_replace(regexp_replace(text,
         '([a-z])#($|[^\pL\pN#])', '\1♯\2', 'g'),
         '([a-z])\+($|[^\pL\pN+])', '\1⁺\2', 'g'),
         '((?:^|[^\pL\pN''-])(?:[a-z]|ab))-($|[\s.,;)*"])', '\1⁻\2', 'g'),
-        '(^|[\s("*`])\.([a-z])', '\1․\2', 'g')
-END;
+        '(^|[\s("*`])\.([a-z])', '\1․\2', 'g');
 
 -- A sign becomes −, to tell it from a hyphen; .5 becomes 0.5; "can't" no longer holds "can"; JSON's \n is a space.
-CREATE MACRO prepared(text) AS
-    regexp_replace(regexp_replace(replace(
-        list_transform(list_transform([text], lambda given: regexp_replace(digits_joined(given), '\\[nrt]', ' ', 'g')), lambda given: names_signed(given))[1],
-        'n''t', 'nt'),
-        '(^|[\s($€£-])\.(\d)', '\10.\2', 'g'),
-        '(^|[\s(\[{=*"$€£是为])-([$€£]?)(\d)', '\1\2−\3', 'g');
+CREATE MACRO prepared(text) AS list_transform([text], lambda given:
+    CASE WHEN NOT regexp_matches(given, '[-#+\\{~&_]|n''t|\.[a-z0-9]') THEN given ELSE
+        regexp_replace(regexp_replace(replace(names_signed(regexp_replace(digits_joined(given), '\\[nrt]', ' ', 'g')), 'n''t', 'nt'),
+            '(^|[\s($€£-])\.(\d)', '\10.\2', 'g'),
+            '(^|[\s(\[{=*"$€£是为])-([$€£]?)(\d)', '\1\2−\3', 'g')
+    END
+)[1];
 
 -- 1,000 is 1000, 2,5 is 2.5, and 14.00 is 14. Where a number shows which country's way it is written in, that decides.
 CREATE MACRO plain_number(token) AS regexp_replace(replace(CASE
@@ -87,7 +86,7 @@ CREATE MACRO says(said, wordings) AS
     len(list_filter(wordings, lambda wording:
         NOT is_wordless(wording) AND (contains(said.apart, wording.apart) OR contains(said.joined, wording.joined)
             -- .NET is in ASP.NET too.
-            OR starts_with(wording.whole, ' ․ ') AND contains(said.whole, '.' || wording.whole[4:]))
+            OR CASE WHEN starts_with(wording.whole, ' ․ ') THEN contains(said.whole, '.' || wording.whole[4:]) ELSE false END)
     )) > 0;
 
 CREATE MACRO all_readings(texts) AS list_transform(texts, lambda text: readings(text));
