@@ -49,7 +49,7 @@ split_option = click.option(
 limit_option = click.option("--limit", type=click.IntRange(min=1), metavar="N", help="Only the first N cases, by id.")
 
 
-def _parse_pairs(_: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+def parse_pairs(_: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
     pairs: dict[str, str] = {}
     for pair in given:
         name, _equals, value = pair.partition("=")
@@ -64,7 +64,7 @@ def _parse_pairs(_: click.Context, option: click.Parameter, given: tuple[str, ..
 
 def version_option(whose: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     help = f"The app, prompt, model or index version of {whose}. May be repeated."
-    return click.option("--version", "versions", multiple=True, metavar="PART=VALUE", callback=_parse_pairs, help=help)
+    return click.option("--version", "versions", multiple=True, metavar="PART=VALUE", callback=parse_pairs, help=help)
 
 
 column_option = click.option(
@@ -72,7 +72,7 @@ column_option = click.option(
     "columns",
     multiple=True,
     metavar="FIELD=COLUMN",
-    callback=_parse_pairs,
+    callback=parse_pairs,
     help="Read a field from a column of another name. May be repeated.",
 )
 policy_option = click.option(

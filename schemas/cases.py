@@ -220,8 +220,8 @@ class Case(Expectations):
 
     @model_validator(mode="after")
     def _asks_something(self) -> Self:
-        if self.question is None and not self.messages and not self.turns:
-            raise ValueError("a case needs a 'question' or 'messages', or 'turns' for a conversation")
+        if self.question is None and not self.messages and not self.turns and not self.vars:
+            raise ValueError("a case needs a 'question' or 'messages', 'turns' for a conversation, or 'vars'")
         if self.turns:
             self._agrees_with(self.turns[-1])
         return self

@@ -2,11 +2,11 @@
 
 import re
 from pathlib import PurePosixPath
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
-from .cases import Case
+from .cases import Case, labels_shaped
 from .errors import suggest
 from .values import Location, Settings, Text
 
@@ -25,22 +25,51 @@ def names_a_version(text: str) -> bool:
     return not is_file and bool(re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_.-]*@[A-Za-z0-9][A-Za-z0-9_.-]*", text))
 
 
+def _with_one_group(pattern: str) -> str:
+    try:
+        if re.compile(pattern).groups > 1:
+            raise ValueError("has several groups; write (?:…) for all but the one to take")
+    except re.error as error:
+        raise ValueError(f"is not a regular expression: {error}") from error
+    return pattern
+
+
+_IN_PARTS = ("vars", "metadata", "expected", "scope")
+_PASSAGE_PARTS = {"context.id", "context.text"}
+_LISTS = ["context", "expected", *sorted(labels_shaped("texts", "ids", "facts", "grades", "calls"))]
+
+
 class Mapped(Settings):
     """A file whose columns may have names of their own."""
 
+    rows: Text | None = None
+    """Where a JSON or YAML document has its list of rows."""
     columns: dict[str, Text] = Field(default_factory=dict)
-    """Passline's field → the file's column."""
+    """Passline's field → the file's column, or a path into one, such as `inputs.question`."""
     ignore: list[Text] = Field(default_factory=list)
-    """Columns to leave out. Any other unknown one is refused, since it may be a mistyped label."""
+    """Columns or paths to leave out. `*` is every column that is not read as a field."""
+    extract: dict[str, Annotated[Text, AfterValidator(_with_one_group)]] = Field(default_factory=dict)
+    """A field → a pattern, whose group in its last match is the field's value."""
+    repeats: Literal["keep", "merge"] | None = None
+    """For rows of one id: `keep` numbers the later ones, and `merge` makes one of those that are equal."""
 
     def check_mapping(self, fields: list[str], format: str | None) -> None:
-        if format in ("trec", "squad", "openai_batch") and (self.columns or self.ignore):
-            raise ValueError(f"the format '{format}' has fixed columns, so it takes no 'columns' or 'ignore'")
+        given = [key for key, value in self if value and key in (*Mapped.model_fields, "separators", "qrels")]
+        if format in ("trec", "squad", "openai_batch") and given:
+            raise ValueError(f"the format '{format}' has fixed columns, so it takes no '{given[0]}'")
         for field in self.columns:
-            if field not in fields and not (field.startswith("vars.") and "vars" in fields):
+            whole, _, part = field.partition(".")
+            if whole not in fields or (
+                whole != field and not ((part and whole in _IN_PARTS) or field in _PASSAGE_PARTS)
+            ):
                 raise ValueError(
                     f"columns: '{field}' is not a field, and each entry is field: column; {suggest(field, fields)}"
                 )
+        if (parts := self.columns.keys() & {"context", *_PASSAGE_PARTS}) - {"context"} and parts != _PASSAGE_PARTS:
+            raise ValueError("columns: 'context.id' and 'context.text' go together, in place of 'context'")
+        for field in self.extract:
+            if field not in (*fields, *self.columns):
+                raise ValueError(f"extract: '{field}' is not a field; {suggest(field, fields)}")
 
 
 class DatasetSource(Mapped):
@@ -49,6 +78,10 @@ class DatasetSource(Mapped):
     """By default the file's ending decides."""
     stored: str | None = None
     """`name@version` or `name@tag`, in place of a path."""
+    separators: dict[str, Annotated[Text, Field(min_length=1)]] = Field(default_factory=dict)
+    """A field that is a list → what parts its items in a cell."""
+    qrels: Location | None = None
+    """A file of relevance judgments, which gives the cases their `relevant_ids`."""
 
     @model_validator(mode="before")
     @classmethod
@@ -59,7 +92,10 @@ class DatasetSource(Mapped):
     def _is_consistent(self) -> Self:
         if self.stored is None and not self.path:
             raise ValueError("needs a 'path'")
-        if self.stored is not None and (self.path or self.format or self.columns or self.ignore):
+        if self.stored is not None and any(value for key, value in self if key != "stored"):
             raise ValueError("a stored version takes no other key")
         self.check_mapping(list(Case.model_fields), self.format)
+        for field in self.separators:
+            if field not in _LISTS:
+                raise ValueError(f"separators: '{field}' is not a field that holds a list; {suggest(field, _LISTS)}")
         return self

@@ -56,6 +56,10 @@ class _System(Settings):
     price: Price | None = None
 
 
+NAMING_FIELDS = ("question", "messages", "context", "vars")
+"""Mapped in a recording that has no ids, these name each row as they name its case."""
+
+
 class RecordedSystem(_System, Mapped):
     type: Literal["recorded"]
     path: Location
@@ -65,7 +69,7 @@ class RecordedSystem(_System, Mapped):
     def _maps_known_fields(self) -> Self:
         fields = ["id", "output", "trial", "error", "latency_ms", "cost", "input_tokens", "output_tokens", "model"]
         fields += ["cached_input_tokens", "first_token_ms", "reasoning"]
-        self.check_mapping(fields, self.format)
+        self.check_mapping([*fields, *NAMING_FIELDS], self.format)
         return self
 
 

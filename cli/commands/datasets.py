@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ...lib.display.text import one_line
-from ..options import column_option, json_option, reveal_option, store_option
+from ..options import column_option, json_option, parse_pairs, reveal_option, store_option
 from ..terminal import print_json, print_table, styled_verdict
 
 if TYPE_CHECKING:
@@ -34,12 +34,27 @@ def dataset() -> None:
     """
 
 
+def _by_field(flag: str, name: str, metavar: str, help: str) -> Callable[..., Any]:
+    return click.option(
+        flag, name, multiple=True, metavar=metavar, callback=parse_pairs, help=f"{help} May be repeated."
+    )
+
+
 def _reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
     for option in (
         json_option,
         store_option,
+        click.option("--qrels", metavar="FILE", help="Take each case's relevant_ids from these judgments."),
+        click.option(
+            "--repeats",
+            type=click.Choice(["keep", "merge"]),
+            help="Make rows of one id different cases, or one case if they are equal.",
+        ),
+        _by_field("--extract", "extract", "FIELD=PATTERN", "Take a field from its cell with a pattern's group."),
+        _by_field("--separator", "separators", "FIELD=TEXT", "Split a field's cell into items at this text."),
         click.option("--ignore", multiple=True, metavar="COLUMN", help="Leave a column out. May be repeated."),
         column_option,
+        click.option("--rows", metavar="PATH", help="Where a JSON or YAML document has its list of rows."),
         click.option(
             "--format",
             metavar="NAME",

@@ -1,9 +1,9 @@
 """A dataset as a command names it: a file, an address, a suite or a stored version."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 from ...schemas.errors import InputError
 from ...schemas.sources import DatasetSource, names_a_version
@@ -20,16 +20,14 @@ class Argument:
     is_suite: bool = False
 
 
-def read_argument(
-    given: str, format: str | None = None, columns: dict[str, str] | None = None, ignore: Sequence[str] = ()
-) -> Argument:
-    """`format`, `columns` and `ignore` apply where `given` is a file."""
+def read_argument(given: str, **reading: Any) -> Argument:
+    """`reading` has the keys of a suite's `dataset`, and applies where `given` is a file."""
     if names_a_version(given) or (VERSION.fullmatch(given) and not Path(given).exists()):
         return Argument(DatasetSource(stored=given), given.rpartition("@")[0])
     if _is_suite(Path(given)):
         suite = load_suite(given).suite
         return Argument(suite.dataset, suite.name, is_suite=True)
-    source = validated(DatasetSource, path=given, format=format, columns=columns or {}, ignore=list(ignore))
+    source = validated(DatasetSource, path=given, **reading)
     return Argument(source, PurePosixPath(without_credentials(given).removesuffix(".gz")).stem)
 
 

@@ -1,11 +1,16 @@
 """TREC's relevance judgments as cases. A topic's id stands in for its question."""
 
+from typing import Any
+
 import pyarrow as pa
 
 from ...schemas.errors import InputError
 from ...schemas.tables.datasets import CASES
+from ...schemas.values import as_text
 from ...store.workspace import Workspace
-from ..readers.files import LocalFile
+from ..display.progress import log
+from ..display.wording import count, some
+from ..readers.files import LocalFile, fetched
 from ..readers.trec import attach_qrels
 from .canonical import UNSET_LABELS
 
@@ -30,8 +35,8 @@ FROM judged, {unset}
 """
 
 
-def stage_qrels(space: Workspace, view: str, file: LocalFile) -> int:
-    """Make a table of the `cases` table's columns. Returns how many cases it has."""
+def stage_qrels(space: Workspace, view: str, file: LocalFile) -> None:
+    """Make a table of the `cases` table's columns."""
     qrels = attach_qrels(space, file)
     # DuckDB spells a control character's escape in its own way, which would give the case another hash.
     for (line,) in space.run(
@@ -42,10 +47,47 @@ def stage_qrels(space: Workspace, view: str, file: LocalFile) -> int:
     space.attach_rows(f"{view}_unset", unset)
     cases = _CASES.format(qrels=qrels, unset=f"{view}_unset", hashed=_HASHED)
     space.run(f"CREATE TEMP TABLE {view} AS SELECT {', '.join(CASES.arrow_schema.names)} FROM ({cases})")
-    for (topic,) in space.run(f"""
-        SELECT case_id FROM {view} WHERE list_unique([judgment.id FOR judgment IN judgments]) < len(judgments) ORDER BY 1 LIMIT 1
+    if space.value(f"SELECT bool_or(list_unique([each.id FOR each IN judgments]) < len(judgments)) FROM {view}"):
+        _refuse_two_grades(space, qrels, file)
+
+
+def _refuse_two_grades(space: Workspace, qrels: str, file: LocalFile) -> None:
+    for topic, document, (first, last) in space.run(f"""
+        SELECT topic, document, list_sort([arg_min(line, grade), arg_max(line, grade)]) FROM {qrels}
+        GROUP BY ALL HAVING min(grade) < max(grade) ORDER BY ALL LIMIT 1
     """):
-        twice = f"SELECT document, list_sort([arg_min(line, grade), arg_max(line, grade)]) FROM {qrels} WHERE topic = $topic"
-        document, (first, last) = space.run(f"{twice} GROUP BY 1 HAVING min(grade) < max(grade)", topic=topic)[0]
         raise InputError(f"{file.name}: lines {first} and {last} give '{document}' two grades for topic '{topic}'")
-    return space.value(f"SELECT count(*) FROM {view}")
+
+
+class Judgments:
+    """A qrels file for the questions of another, which as in BEIR may hold those of other splits too."""
+
+    def __init__(self, space: Workspace, location: str) -> None:
+        with fetched(location) as file:
+            qrels, self._name = attach_qrels(space, file), file.name
+            _refuse_two_grades(space, qrels, file)
+        self._grades: dict[str, dict[str, int]] = {}
+        for topic, document, grade in space.run(f"SELECT topic, document, grade FROM {qrels}"):
+            self._grades.setdefault(topic, {})[document] = grade
+        self._unasked, self._unjudged = set(self._grades), 0
+
+    def add_to(self, case: dict[str, Any]) -> bool:
+        """False for a case that the file does not judge."""
+        if case.get("relevant_ids") is not None:
+            raise ValueError("relevant_ids: come from 'qrels', so list this column under 'ignore'")
+        if (topic := str(as_text(case.get("id"))).strip()) not in self._grades:
+            self._unjudged += 1
+            return False
+        case["relevant_ids"] = self._grades[topic]
+        self._unasked.discard(topic)
+        return True
+
+    def account_for(self, questions: LocalFile) -> None:
+        if lacking := sorted(self._unasked):
+            raise InputError(
+                f"{self._name} judges {count(len(lacking), 'topic')} that {questions.name} lacks: "
+                f"{some(lacking, len(lacking), 5)}; a topic is a case's id"
+            )
+        if self._unjudged:
+            left_out = count(self._unjudged, "row")
+            log.warning("%s: left out %s that %s does not judge.", questions.name, left_out, self._name)

@@ -12,8 +12,9 @@ from ...schemas.values import digest
 from ...store.store import Store
 from ...store.workspace import Workspace
 from ..readers.files import LocalFile, fetched
+from .further import name_kept
 from .names import LATEST, check_names, find_version, list_versions, record_push
-from .reading import stage_cases
+from .reading import Staged, stage_cases
 
 
 def store_dataset(store: Store, source: DatasetSource) -> str:
@@ -24,12 +25,14 @@ def store_dataset(store: Store, source: DatasetSource) -> str:
         file_hash = _file_hash(file, source)
         for known in store.read_rows(DATASET_FILES, file_hash=file_hash):
             if store.keys(DATASETS, dataset_version=known["dataset_version"]):
+                name_kept(file, known["kept_columns"])
                 return known["dataset_version"]
-        version = _read_and_store(store, file, source)
+        staged = _read_and_store(store, file, source)
         # A file that was saved again meanwhile must not be remembered under its earlier bytes.
         if file_hash == _file_hash(file, source):
-            store.write_rows(DATASET_FILES, [{"dataset_version": version}], file_hash=file_hash)
-        return version
+            known = {"dataset_version": staged.version, "kept_columns": staged.kept_columns}
+            store.write_rows(DATASET_FILES, [known], file_hash=file_hash)
+        return staged.version
 
 
 def push_dataset(store: Store, source: DatasetSource, name: str, tags: list[str]) -> dict[str, Any]:
@@ -49,26 +52,31 @@ def attach_dataset(space: Workspace, view: str, source: DatasetSource) -> str:
         space.attach(view, CASES, dataset_version=version)
         return version
     with fetched(source.path) as file:
-        return stage_cases(space, view, file, source)[0]
+        return stage_cases(space, view, file, source).version
 
 
-def _read_and_store(store: Store, file: LocalFile, source: DatasetSource) -> str:
+def _read_and_store(store: Store, file: LocalFile, source: DatasetSource) -> Staged:
     with Workspace(store) as space:
-        version, count = stage_cases(space, "staged", file, source)
-        if not store.keys(DATASETS, dataset_version=version):
-            store.write(CASES, space.batches("FROM staged"), dataset_version=version)
-            marker = {"source": file.name, "cases": count, "stored_at": datetime.now(UTC)}
-            store.write_rows(DATASETS, [marker], dataset_version=version)
-    return version
+        staged = stage_cases(space, "staged", file, source)
+        if not store.keys(DATASETS, dataset_version=staged.version):
+            store.write(CASES, space.batches("FROM staged"), dataset_version=staged.version)
+            marker = {"source": file.name, "cases": staged.cases, "stored_at": datetime.now(UTC)}
+            store.write_rows(DATASETS, [marker], dataset_version=staged.version)
+    return staged
 
 
 def _file_hash(file: LocalFile, source: DatasetSource) -> str:
-    return digest([file.content_hash(), file.ending, source.model_dump(exclude={"path"}), _reader_hash()], 32)
+    settings = source.model_dump(exclude={"path"})
+    if source.qrels:
+        with fetched(source.qrels) as qrels:
+            settings["qrels"] = qrels.content_hash()
+    return digest([file.content_hash(), file.ending, settings, _reader_hash()], 32)
 
 
 @cache
 def _reader_hash() -> str:
     """Changes with the code that reads cases, so that a mended reader gets to see every file again."""
     root = Path(__file__).parents[2]
-    modules = [path for folder in ("lib/datasets", "lib/readers", "schemas") for path in (root / folder).glob("*.py")]
+    folders = ("lib/datasets", "lib/promptfoo", "lib/readers", "schemas")
+    modules = [path for folder in folders for path in (root / folder).glob("*.py")]
     return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(modules))).hexdigest()

@@ -4,7 +4,7 @@ import gzip
 import hashlib
 import shutil
 import zlib
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -52,7 +52,7 @@ class LocalFile:
             raise InputError(f"{self.name} is {over(limit)} for {of_what}")
         return content
 
-    def lines(self) -> Iterator[str]:
+    def lines(self) -> Generator[str]:
         with self.text() as text:
             for number, line in enumerate(iter(partial(text.readline, MAX_ROW_BYTES + 1), ""), 1):
                 if len(line) > MAX_ROW_BYTES:

@@ -67,6 +67,8 @@ def converted(file: LocalFile, rows: "Rows", convert: Callable[[dict[str, Any]],
             problems.append((place, "holds half of a \\u surrogate pair, which is not a character"))
         except (ValueError, InputError) as error:
             problems.append((place, str(error)))
+            if isinstance(error, UnknownKey):
+                refusal = UnknownColumns
         if len(problems) >= _MAX_PROBLEMS:
             raise refusal(f"{_each_cause_once(file, problems)}\nStopped reading here; there may be more.")
     if problems:

@@ -31,19 +31,21 @@ def read_rows(
     keep_repeated_keys: bool = False,
     skip_unnamed: bool = False,
     mark_unreadable: bool = False,
+    rows_at: Callable[[Any], list[Any]] | None = None,
 ) -> Rows:
     """`key_column` is one that every row has, or a choice of them; it tells a sheet's header from a title above it.
 
     With `keep_repeated_keys`, a JSON object that repeats a key comes as a `Repeating`, for the caller to judge.
     With `skip_unnamed`, a cell under a blank header is left out with a warning, and does not refuse the file.
     With `mark_unreadable`, neither does a line or an item that is no JSON object: it comes as an `Unreadable`.
+    `rows_at` finds the rows in a JSON or YAML document of any shape.
     """
     key_columns = [key_column] if isinstance(key_column, str) else key_column
     match format or FILE_ENDINGS.get(file.ending):
         case "jsonl":
             rows = _lines(file, keep_repeated_keys, mark_unreadable)
         case "json" | "yaml" as syntax:
-            rows = _items(file, syntax, unpack, keep_repeated_keys)
+            rows = _items(file, syntax, unpack, keep_repeated_keys, rows_at)
         case "csv":
             rows = read_sheet(file, key_columns, skip_unnamed)
         case "xlsx":
@@ -75,7 +77,13 @@ def _lines(file: LocalFile, keep_repeated_keys: bool, mark_unreadable: bool) -> 
                 yield place, None
 
 
-def _items(file: LocalFile, syntax: str, unpack: Unpack | None, keep_repeated_keys: bool) -> Iterator[tuple[str, Any]]:
+def _items(
+    file: LocalFile,
+    syntax: str,
+    unpack: Unpack | None,
+    keep_repeated_keys: bool,
+    rows_at: Callable[[Any], list[Any]] | None,
+) -> Iterator[tuple[str, Any]]:
     limit = MAX_YAML_FILE_BYTES if syntax == "yaml" else MAX_JSON_FILE_BYTES
     content = file.whole(limit, f"{syntax.upper()}; write it as JSONL, one row a line")
     if not content.strip():
@@ -84,6 +92,8 @@ def _items(file: LocalFile, syntax: str, unpack: Unpack | None, keep_repeated_ke
         document, root = parse_yaml(content, file.name)
     else:
         document, root = parse_json(content, file.name, keep_repeated_keys), None
+    if rows_at:
+        document, root = rows_at(document), None
     if isinstance(document, list):
         for index, item in enumerate(document):
             yield (f"line {root.value[index].start_mark.line + 1}" if root else f"item {index + 1}"), item

@@ -2,9 +2,10 @@
 
 import csv
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain, islice, tee
+from types import MappingProxyType
 from typing import Any
 
 from ...schemas.errors import InputError, UnknownColumns
@@ -22,6 +23,14 @@ csv.field_size_limit(MAX_ROW_BYTES)
 
 class Cells(dict[str, Any]):
     """A row of a sheet, without its empty cells."""
+
+    titles: Mapping[str, str] = MappingProxyType({})
+    """Every column of the sheet, with its header as it was written."""
+
+
+def row_like(row: dict[str, Any]) -> dict[str, Any]:
+    """An empty row of the same kind, since text is read more freely in a cell."""
+    return Cells() if isinstance(row, Cells) else {}
 
 
 class MaybeThousands(str):
@@ -48,10 +57,12 @@ def named_rows(name: str, grid: Iterator[tuple[str, list[str]]], skip_unnamed: b
     header = [field_name(title) for title in titles]
     if repeated := [title for title in header if title and header.count(title) > 1]:
         raise InputError(f"{name}, {place}: two columns are named '{repeated[0]}'")
+    written = {name: title.strip() for name, title in zip(header, titles, strict=True) if name}
     for place, cells in grid:
         if cells == titles:  # two files, joined
             continue
         row = Cells()
+        row.titles = written
         for number, cell in enumerate(cells):
             if not cell or cell.isspace():
                 continue
@@ -91,11 +102,18 @@ def read_sheet(file: LocalFile, key_columns: Collection[str], skip_unnamed: bool
 
 
 def _grid(name: str, lines: Iterator[str], above: int, delimiter: str, spaced: bool) -> Iterator[tuple[str, list[str]]]:
+    lines, as_written = tee(lines)
     reader = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=spaced)
+    has_warned = False
     line, columns = above + 1, 0
     first_of_width: dict[int, int] = {}
     try:
         for cells in reader:
+            spanned = list(islice(as_written, above + reader.line_num + 1 - line))
+            if len(spanned) > 1 and (doubt := _rows_in_a_cell(f"{name}, line {line}", spanned, delimiter, columns)):
+                if not has_warned:
+                    log.warning("%s", doubt)
+                has_warned = True
             if not columns:
                 columns = len(cells)
             elif len(cells) not in first_of_width and any(map(str.strip, cells)):
@@ -112,3 +130,20 @@ def _grid(name: str, lines: Iterator[str], above: int, delimiter: str, spaced: b
     except csv.Error as error:
         hint = 'a quoted cell ends with ", and a " inside it is written ""'
         raise InputError(f"{name}, line {line}: {error}; {hint}") from error
+
+
+def _rows_in_a_cell(place: str, spanned: list[str], delimiter: str, columns: int) -> str | None:
+    """A quote that was meant as text opens a cell, which runs on to the next one and takes the rows between with it."""
+    lines = [line for line in spanned if line.strip()]
+    are_whole = all(line.count(delimiter) == columns - 1 and line[0] != delimiter for line in lines)
+    # Prose has commas, but hardly a tab in mid-line.
+    have_tabs = delimiter == "\t" and all("\t" in line.strip() for line in lines)
+    if not (are_whole or have_tabs):
+        return None
+    doubt = (
+        f'{place}: a " opens a cell that runs over {len(spanned)} lines, each of which looks like a row. '
+        'If the " is part of the text, put quotes around the cell and write each " inside it as ""'
+    )
+    if are_whole and delimiter == "\t":
+        raise InputError(f"{doubt}; if it is one cell, save the file with commas")
+    return f"{doubt}."

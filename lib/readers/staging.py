@@ -87,6 +87,7 @@ def refuse_duplicates(space: Workspace, view: str, file: LocalFile, key: str = "
     if repeated:
         lines = [f"{file.name}: the id '{row['case_id']}' is on {' and '.join(row['places'])}" for row in repeated]
         rule = (
-            'Each id may occur once. Ids are text, so 5 and "5" are the same; a row without one is named by its input.'
+            'Each id may occur once. Ids are text, so 5 and "5" are the same; a row without one is named by its input. '
+            "`repeats: keep` makes such rows different cases, and `repeats: merge` one, if they are equal."
         )
         raise InputError("\n".join([*lines, rule]))

@@ -1,13 +1,17 @@
 """The layouts in which DeepEval, Ragas and OpenAI evals keep their samples."""
 
+import re
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
 from typing import Any
 
 from ...schemas.values import as_text, digest
+from ..display.progress import log
 from .cells import items_in
-from .files import LocalFile
-from .rows import Rows, read_rows
-from .sheets import Cells
+from .sheets import Cells, row_like
+
+_HAS_ITS_OWN_PARTS = re.compile(r"""\s*(?:\{|\[\s*[\[{"]|```)""")
 
 
 @dataclass(frozen=True)
@@ -20,18 +24,21 @@ class Layout:
     relevant_ids: tuple[str, ...] = ()
     output: tuple[str, ...] = ()
     retrieved: tuple[str, ...] = ()
+    passages: tuple[str, ...] = ()
+    """The texts of what was retrieved."""
     unused: tuple[str, ...] = ()
     separator: str | None = None
     """What parts a list's items in the tool's CSV files."""
 
-    def samples(self, file: LocalFile) -> Rows:
-        return read_rows(file, key_column=self.question, skip_unnamed=True)
+    @cached_property
+    def columns(self) -> set[str]:
+        parts = self.question, self.answers, self.context, self.relevant_ids, self.output, self.retrieved, self.passages
+        return {*chain(*parts), *self.unused}
 
     def case(self, row: dict[str, Any]) -> dict[str, Any]:
         """A sample as a case. Columns that the tool does not have are kept, so they may be Passline's labels."""
-        read = {*self.question, *self.answers, *self.context, *self.relevant_ids, *self.output, *self.retrieved}
-        case: dict[str, Any] = Cells() if isinstance(row, Cells) else {}
-        case.update((name, value) for name, value in row.items() if name not in read and name not in self.unused)
+        case = row_like(row)
+        case.update((name, value) for name, value in row.items() if name not in self.columns)
         if (asked := _one_of(row, self.question)) is None:
             raise ValueError(f"{self.question[0]}: is missing")
         case["messages" if isinstance(asked, list) else "question"] = asked
@@ -48,12 +55,30 @@ class Layout:
     def recorded(self, row: dict[str, Any]) -> dict[str, Any]:
         """The output that a sample holds, under the id of its case."""
         output = _one_of(row, self.output)
-        if output is not None and (retrieved := _one_of(row, self.retrieved)) is not None:
-            output = {"answer": output, "retrieved": items_in("retrieved", retrieved)}
-        recorded: dict[str, Any] = Cells() if isinstance(row, Cells) else {}
+        if output is not None and (retrieved := self._retrieved(row, output)) is not None:
+            output = {"answer": output, "retrieved": retrieved}
+        recorded = row_like(row)
         recorded.update({name: row[name] for name in ("trial", "error", "latency_ms", "cost") if name in row})
         recorded.update(id=self.case(row)["id"], output=output)
         return recorded
+
+    def _retrieved(self, row: dict[str, Any], output: Any) -> list[Any] | None:
+        ids, texts = _one_of(row, self.retrieved), _one_of(row, self.passages)
+        if texts is not None:
+            texts = items_in(self.passages[0], texts, self.separator if isinstance(row, Cells) else None)
+        if ids is not None:
+            ids = items_in("retrieved", ids)
+        elif texts and isinstance(output, str) and not _HAS_ITS_OWN_PARTS.match(output):
+            # A bare number could be taken for a relevant document's id.
+            ids = [f"retrieved-{number}" for number in range(1, len(texts) + 1)]
+        if not texts or ids is None:
+            return ids
+        if len(ids) != len(texts):
+            log.warning(
+                "A sample has %d retrieved ids and %d passages, so only its ids are read.", len(ids), len(texts)
+            )
+            return ids
+        return [{"id": id, "text": text} for id, text in zip(ids, texts, strict=True)]
 
 
 LAYOUTS = {
@@ -62,8 +87,9 @@ LAYOUTS = {
         answers=("expected_output",),
         context=("context",),
         output=("actual_output",),
+        passages=("retrieval_context",),
         unused=(
-            "retrieval_context", "tools_called", "expected_tools", "name", "comments", "source_file",
+            "tools_called", "expected_tools", "name", "comments", "source_file",
             "additional_metadata", "custom_column_key_values",
         ),
         separator="|",
@@ -75,8 +101,9 @@ LAYOUTS = {
         relevant_ids=("reference_context_ids",),
         output=("response", "answer"),
         retrieved=("retrieved_context_ids",),
+        passages=("retrieved_contexts", "contexts"),
         unused=(
-            "retrieved_contexts", "contexts", "multi_responses", "rubrics",
+            "multi_responses", "rubrics",
             "synthesizer_name", "persona_name", "query_style", "query_length",
         ),
     ),

@@ -1,6 +1,7 @@
 """TREC's qrels and run files. They run to millions of lines, so Arrow splits them and no row passes through Python."""
 
 from collections.abc import Iterator
+from contextlib import closing
 from typing import Any
 
 import numpy as np
@@ -18,19 +19,32 @@ pc: Any = pyarrow.compute  # its functions are made at import, so type checkers 
 _BLOCK_CHARACTERS = 2**22
 _LINES = pa.schema([("line", pa.int64()), ("topic", pa.string()), ("document", pa.string()), ("number", pa.string())])
 _QRELS = ("topic", "iteration", "document", "grade")
+_SHORT_QRELS = ("topic", "document", "grade")
+_GRADE_TITLES = ("score", "grade", "relevance", "rel", "label")
 _RUN = ("topic", "Q0", "document", "rank", "score", "tag")
 
 
 def attach_qrels(space: Workspace, file: LocalFile) -> str:
     """The name of a view of `line`, `topic`, `document` and `grade`."""
-    lines = _attach(space, file, "qrels", _QRELS, "grade")
+    layout, header = _qrels_layout(file)
+    lines = _attach(space, file, "qrels", layout, "grade")
     space.run(rf"""
         CREATE OR REPLACE TEMP VIEW qrels AS
         SELECT *, CASE WHEN regexp_full_match(number, '[-+]?\d+(\.0*)?') THEN try_cast(number AS INTEGER) END AS grade
-        FROM {lines}
+        FROM {lines} WHERE line > {header}
     """)
     _refuse_first(space, file, "qrels WHERE grade IS NULL", "the grade '{}' is not a whole number")
     return "qrels"
+
+
+def _qrels_layout(file: LocalFile) -> tuple[tuple[str, ...], int]:
+    """TREC's four fields or BEIR's three, as the first line has it, and the line of a header, or 0."""
+    with closing(file.lines()) as lines:
+        for number, line in enumerate(lines, 1):
+            if (fields := line.split()) and not fields[0].startswith("#"):
+                is_header = fields[-1].lower() in _GRADE_TITLES
+                return _SHORT_QRELS if len(fields) == len(_SHORT_QRELS) else _QRELS, number if is_header else 0
+    return _QRELS, 0
 
 
 def attach_run(space: Workspace, file: LocalFile) -> str:

@@ -58,10 +58,11 @@ class ModelClient(ABC):
         """
         case = {name: value for name, value in fields.items() if name != "token"}  # a model must not read it
         history = case.get("messages", [])
-        if "question" not in case and history[-1]["role"] == "user" and is_only_text(history[-1]["content"]):
-            case, history = {**case, "question": text_of(history[-1]["content"])}, history[:-1]
+        last = history[-1] if history else {}
+        if "question" not in case and last.get("role") == "user" and is_only_text(last["content"]):
+            case, history = {**case, "question": text_of(last["content"])}, history[:-1]
         opening = [{"role": "system", "content": self._system(case)}] if self._system else []
-        closing = [self.asking(case)] if "question" in case else []
+        closing = [self.asking(case)] if "question" in case or not last else []
         return [*opening, *(history and reshape(history, case["id"])), *closing]
 
 

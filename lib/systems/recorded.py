@@ -9,21 +9,25 @@ from typing import Annotated, Any
 import pyarrow as pa
 from pydantic import BeforeValidator, Field
 
-from ...schemas.cases import Filled
-from ...schemas.errors import InputError
-from ...schemas.systems import RecordedSystem
+from ...schemas.cases import Case, Filled
+from ...schemas.errors import InputError, UnknownColumns
+from ...schemas.systems import NAMING_FIELDS, RecordedSystem
 from ...schemas.tables.runs import OUTPUTS
 from ...schemas.values import Settings, Text, digest
 from ...store.workspace import Workspace, sql_beside
+from ..display.progress import log
+from ..display.text import one_line
+from ..display.wording import some
 from ..readers.cells import number_in, whole_number_in
-from ..readers.columns import renamed
-from ..readers.documents import Repeating, as_written, pairs_of
+from ..readers.columns import Mapping, source_rows
+from ..readers.documents import as_written, pairs_of
+from ..readers.fields import assembled
 from ..readers.files import LocalFile, fetched
 from ..readers.problems import converted
 from ..readers.rows import read_rows
 from ..readers.sheets import Cells
 from ..readers.staging import attach_once, merge_repeats, refuse_duplicates, stage
-from ..readers.tools import LAYOUTS
+from ..readers.tools import LAYOUTS, with_ids
 from ..readers.trec import attach_run
 from ..readers.workbooks import refuse_formatted
 from .failures import error_reply
@@ -34,6 +38,10 @@ from .transcripts import Turn, written
 
 _FROM_THE_PLAN = ("input_hash", "attempts", "attempt_log")
 _STAGED = pa.schema([field for field in OUTPUTS.arrow_schema if field.name not in _FROM_THE_PLAN])
+_MAPPING_HINT = (
+    "In the system's settings, `columns: {field: column}` maps a column and `ignore: [column]` leaves one out. "
+    "Rows without ids are named by `columns: {question: column}`, as their cases are."
+)
 
 Count = Annotated[int, Field(ge=0, lt=2**40), BeforeValidator(whole_number_in)]
 Amount = Annotated[float, Field(ge=0), BeforeValidator(number_in)]
@@ -95,7 +103,7 @@ def _stage(space: Workspace, file: LocalFile, settings: RecordedSystem) -> str:
         first = space.value("SELECT min(trial) FROM staged_outputs")
     if not count:
         raise InputError(f"{file.name} has no outputs")
-    if settings.format in LAYOUTS:
+    if settings.format in LAYOUTS or settings.repeats == "merge":
         merge_repeats(space, "staged_outputs", file)
     space.run(f"""
         CREATE OR REPLACE TEMP VIEW numbered AS
@@ -125,17 +133,47 @@ def _stage_run(space: Workspace, view: str, file: LocalFile) -> int:
 def _rows(file: LocalFile, settings: RecordedSystem) -> Iterator[tuple[str, dict[str, Any]]]:
     if settings.format == "openai_batch":
         rows = converted(file, read_rows(file, "jsonl"), _from_batch)
-    elif layout := LAYOUTS.get(settings.format or ""):
-        samples = renamed(file, layout.samples(file), settings)
-        rows = converted(file, samples, lambda sample: _from_row(layout.recorded(sample)))
     else:
-        # An output that repeats a key is the system's fault, for the checks to name, and not the file's.
-        given = read_rows(file, settings.format, settings.columns.get("id", "id"), _by_id, keep_repeated_keys=True)
-        rows = converted(file, renamed(file, given, settings), _from_row)
+        rows = _mapped_rows(file, settings)
     for place, row in rows:
         if row["cost"] is None and settings.price:
             row["cost"] = settings.price.of(row["input_tokens"], row["output_tokens"], row["cached_input_tokens"])
         yield place, row
+
+
+def _mapped_rows(file: LocalFile, settings: RecordedSystem) -> Iterator[tuple[str, dict[str, Any]]]:
+    layout = LAYOUTS.get(settings.format or "")
+    # A tool's sample is a case too, and its labels are not this reader's to judge.
+    fields = [*_Row.model_fields, *((*layout.columns, *Case.model_fields) if layout else ())]
+    mapping = Mapping(settings, fields, ["error", "trial"], lenient=bool(layout))
+    naming = [column for field, column in settings.columns.items() if field.partition(".")[0] in NAMING_FIELDS]
+
+    def convert(given: dict[str, Any]) -> dict[str, Any]:
+        row = assembled(mapping.parts(given)[0], settings)
+        if layout:
+            row = layout.recorded(row)
+        elif naming:
+            asked = {field: row.pop(field) for field in NAMING_FIELDS if field in row}
+            if row.get("id") is None and "id" not in settings.columns:
+                row["id"] = with_ids(asked)["id"]
+        if settings.repeats == "keep" and row.get("trial") is not None:
+            raise ValueError("with 'repeats: keep' the rows of one id are different cases, so they have no 'trial'")
+        if settings.repeats and "id" in row:
+            row["id"] = mapping.own_id(row["id"])
+        return _from_row(row)
+
+    # An output that repeats a key is the system's fault, for the checks to name, and not the file's.
+    keys = [settings.columns.get("id", "id"), *naming]
+    try:
+        yield from converted(
+            file, source_rows(file, settings, settings.format, keys, _by_id, keep_repeated_keys=True), convert
+        )
+    except UnknownColumns as error:
+        raise UnknownColumns(f"{error}\n{_MAPPING_HINT}") from error
+    mapping.refuse_unfilled(file, only_mistyped=True)
+    if mapping.further and not layout:
+        names = some([one_line(column, 60) for column in mapping.further], len(mapping.further), 30)
+        log.warning("%s: not fields of an output, so left out: %s.", file.name, names)
 
 
 def _by_id(document: dict[str, Any]) -> Iterator[tuple[str, Any]]:
@@ -143,8 +181,6 @@ def _by_id(document: dict[str, Any]) -> Iterator[tuple[str, Any]]:
 
 
 def _from_row(given: dict[str, Any]) -> dict[str, Any]:
-    if isinstance(given, Repeating):
-        raise ValueError(given.problem)
     in_sheet = isinstance(given, Cells)
     if in_sheet:
         for field in ("id", "output"):

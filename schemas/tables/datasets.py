@@ -1,6 +1,8 @@
 """The tables of dataset versions."""
 
 from collections.abc import Iterator
+from functools import reduce
+from operator import or_
 
 import pyarrow as pa
 
@@ -55,8 +57,8 @@ CASES = Table(
     key=("case_id",),
     rules=(
         Rule(
-            "a case has a question, messages or turns",
-            lambda pc: pc.field("question").is_valid() | pc.field("messages").is_valid() | pc.field("turns").is_valid(),
+            "a case has a question, messages, turns or vars",
+            lambda pc: reduce(or_, (pc.field(name).is_valid() for name in ("question", "messages", "turns", "vars"))),
         ),
         Rule(
             "relevant documents are among the judged",
@@ -79,7 +81,10 @@ DATASETS = Table(
 DATASET_FILES = Table(
     "dataset_files",
     ("file_hash",),
-    (Column("dataset_version", TEXT, "The version that these bytes hold, which spares reading them again."),),
+    (
+        Column("dataset_version", TEXT, "The version that these bytes hold, which spares reading them again."),
+        Column("kept_columns", TEXTS, "The file's columns that went into `metadata`.", nullable=True),
+    ),
     key=ONE_ROW,
 )
 

@@ -27,7 +27,8 @@ def test_deepevals_csv_and_json_hold_the_same_cases_and_their_own_outputs(projec
     )
     project.evaluate("theirs")
     found = project.sql(
-        "SELECT question, answers[1], [p.text FOR p IN context], output FROM cases JOIN outputs USING (case_id)"
+        "SELECT question, answers[1], [p.text FOR p IN context], "
+        "coalesce(try(output ->> 'answer'), output) FROM cases JOIN outputs USING (case_id)"
     )
     assert sorted(found) == sorted(
         (g["input"], g["expected_output"], g["context"], g["actual_output"])

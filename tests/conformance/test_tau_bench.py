@@ -1,25 +1,19 @@
-import gzip
-import json
-
 import pytest
 
 from support.services import public_data
 
 
 def test_tau_bench_gives_the_published_reliability_and_the_conversations_with_the_right_calls(project):
-    rows = json.loads(gzip.decompress((public_data("tau-bench") / "gpt-4o-airline.json.gz").read_bytes()))
-    cases = {
-        row["task_id"]: {
-            "id": row["task_id"],
-            "question": row["info"]["task"]["instruction"],
-            "expected": 1,
-            "expected_tools": row["info"]["task"]["actions"],
-        }
-        for row in rows
-    }
-    reward = {"type": "equals", "path": "$.reward", "expected": "$"}
-    project.define(list(cases.values()), checks=[reward], output={"messages": "$.traj"})
-    project.record("gpt-4o", [{"id": row["task_id"], "trial": row["trial"], "output": row} for row in rows])
+    path = str(public_data("tau-bench") / "gpt-4o-airline.json.gz")
+    columns = {"id": "task_id", "question": "info.task.instruction", "expected_tools": "info.task.actions"}
+    rewarded = {"required": ["reward"], "properties": {"reward": {"const": 1}}}
+    reward = {"name": "reward", "type": "json_schema", "schema": rewarded}
+    project.define(
+        dataset={"path": path, "columns": columns, "ignore": ["*"], "repeats": "merge"},
+        systems={"gpt-4o": {"type": "recorded", "path": path, "columns": {"id": "task_id", "output": "$"}}},
+        checks=[reward],
+        output={"messages": "$.traj"},
+    )
 
     reliability = project.evaluate("gpt-4o").candidate.reliability
     assert [each.pass_all for each in reliability] == pytest.approx([0.420, 0.273, 0.220, 0.200], abs=5e-4)
@@ -29,7 +23,7 @@ def test_tau_bench_gives_the_published_reliability_and_the_conversations_with_th
     run_id = project.evaluate("gpt-4o").candidate.run_id
     assert project.sql(f"""
         SELECT count(*) FILTER (calls = 'pass'), count(*) FILTER (calls = reward) FROM (
-            SELECT max(outcome) FILTER (check_name = 'tool_calls') AS calls, max(outcome) FILTER (check_name = 'equals') AS reward
+            SELECT max(outcome) FILTER (check_name = 'tool_calls') AS calls, max(outcome) FILTER (check_name = 'reward') AS reward
             FROM grades WHERE run_id = '{run_id}' GROUP BY case_id, trial
         )
     """) == [(88, 196)]

@@ -35,7 +35,7 @@ def test_mapped_columns_give_the_version_of_the_same_cases(read, ending):
 
 
 def test_a_column_is_never_dropped_or_missed_silently(read):
-    assert "unknown key 'Notes'" in read.refusal("c.jsonl", THEIRS, columns=COLUMNS)
+    assert read.cases("c.jsonl", THEIRS, columns=COLUMNS)[0]["metadata"] == '{"Notes":"x"}'
     mistyped = read.refusal("c.jsonl", columns=COLUMNS | {"forbidden_claims": "Banned"}, ignore=["Notes"])
     assert "no row has a value under 'Banned'" in mistyped
     both = [THEIRS[0] | {"question": "Other?"}]

@@ -67,7 +67,7 @@ def test_a_list_written_as_text_is_a_list_in_every_format(read, ending):
 
 
 @pytest.mark.parametrize(
-    "text", ["free, 30 days", "free,30 days", "free; gratis", "free|gratis", "免费、退款", "['free' 'gratis']"]
+    "text", ["free, 30 days", "free,30 days", "free; gratis", "free|gratis", "免费、退款", "['free''gratis']"]
 )
 def test_claims_that_may_be_one_or_several_are_refused(text):
     with pytest.raises((ValueError, InputError), match="forbidden_claims"):
@@ -222,7 +222,7 @@ def test_a_damaged_file_is_read_or_refused_and_never_a_crash(project, ending):
     assert refused > 30
 
 
-def test_unknown_columns_are_named_together_and_once(read):
-    refusal = read.refusal("c.csv", "id,question,Gold,Notes\na,?,x,y\nb,?,x,y\n")
-    assert refusal.count("unknown key 'gold'") == 1
-    assert "(also unknown: 'notes')\n  and the same at line 3" in refusal
+def test_a_mistyped_column_is_named_once(read):
+    refusal = read.refusal("c.csv", "id,question,Answer,Notes\na,?,x,y\nb,?,x,y\n")
+    assert refusal.count("unknown key 'Answer'") == 1
+    assert "did you mean 'answers'?\n  and the same at line 3" in refusal

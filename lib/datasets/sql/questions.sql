@@ -2,7 +2,9 @@
 CREATE TEMP TABLE asked AS
 SELECT case_id, split, case_group,
        trim(tokens_of(concat_ws(' ',
-           array_to_string(json_extract_string(messages, '$[*].content'), ' '), question, array_to_string(turns, ' ')
+           array_to_string(json_extract_string(messages, '$[*].content'), ' '), question, array_to_string(turns, ' '),
+           CASE WHEN question IS NULL AND messages IS NULL AND turns IS NULL
+               THEN array_to_string(json_extract_string(vars, '$.*'), ' ') END
        ))) AS words,
        -- System prompts and templates are often shared, so lookalikes are judged on the last turn alone.
        if(messages IS NULL, words, trim(tokens_of(coalesce(question, array_to_string(turns, ' '), messages ->> '$[#-1].content')))) AS last_words,

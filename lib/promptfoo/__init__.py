@@ -1,0 +1,1 @@
+"""Turning a promptfoo configuration into a suite, without running any of it."""
