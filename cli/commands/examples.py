@@ -2,11 +2,11 @@
 
 import json
 import shlex
-import shutil
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
+from click.core import ParameterSource
 
 from ...lib.display.text import one_line
 from ...schemas.errors import InputError, PasslineError
@@ -81,7 +81,7 @@ def _print_briefly(comparison: "Comparison", store: str | None) -> None:
 
 
 @click.command()
-@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+@click.argument("folder", metavar="DIR", required=False, type=click.Path(file_okay=False, path_type=Path))
 @click.option(
     "--example",
     type=click.Choice(list(_NIGHTLY_SYSTEMS)),
@@ -90,42 +90,88 @@ def _print_briefly(comparison: "Comparison", store: str | None) -> None:
     help="refund is three cases with recorded outputs; support is a working RAG application; "
     "streaming is a service that streams prose with [1] markers; agent holds conversations and calls tools.",
 )
-def init(folder: Path, example: str) -> None:
-    """Copy an example suite to start from.
+@click.option(
+    "--from",
+    "configuration",
+    metavar="FILE",
+    type=click.Path(path_type=Path),
+    help="Convert a promptfoo configuration, or a file of its tests, in place of copying an example.",
+)
+def init(folder: Path | None, example: str, configuration: Path | None) -> None:
+    """Copy an example suite to start from, or convert a promptfoo configuration.
+
+    With --from, DIR is by default the current folder.
 
     \b
     Example: passline init my-suite --example support
+             passline init my-suite --from promptfooconfig.yaml
     """
-    from ...schemas.editors import suite_schema
-
-    source, suite = _EXAMPLES / example, folder / "suite.yaml"
-    files = sorted(
-        path.relative_to(source) for path in source.rglob("*") if path.is_file() and "__pycache__" not in path.parts
-    )
-    if taken := [file for file in files if (folder / file).exists()]:
-        raise InputError(f"{folder / taken[0]} exists already; choose another folder")
-    deployments = folder / "prefect.yaml"
-    has_its_own = deployments.exists()
-    try:
-        for file in files:
-            (folder / file).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(source / file, folder / file)
-        suite.write_text(_FOR_EDITORS + suite.read_text("utf-8"), "utf-8")
-        (folder / _SCHEMA_FILE).write_text(json.dumps(suite_schema(), indent=2) + "\n", "utf-8")
-        if not has_its_own:
-            deployments.write_text(prefect_file(example, _NIGHTLY_SYSTEMS[example]), "utf-8")
-    except OSError as error:
-        raise InputError(f"{error.filename} cannot be written: {error.strerror}; choose another folder") from error
-    if has_its_own:
-        click.echo(f"Kept {deployments}. For deployments to add to it, run `passline init` on an empty folder.")
+    if configuration is None:
+        if folder is None:
+            raise click.UsageError("Missing argument 'DIR'.")
+        _copy_example(folder, example)
+    elif click.get_current_context().get_parameter_source("example") is not ParameterSource.DEFAULT:
+        raise click.UsageError("give --example or --from, not both")
     else:
-        click.echo(f"Wrote {deployments}, with which `passline up` runs the suite nightly and on release.")
+        _convert(folder or Path(), configuration)
+
+
+def _copy_example(folder: Path, example: str) -> None:
+    source = _EXAMPLES / example
+    paths = sorted(path for path in source.rglob("*") if path.is_file() and "__pycache__" not in path.parts)
+    files = {path.relative_to(source).as_posix(): path.read_bytes() for path in paths}
+    suite = _write_suite(folder, files, example, _NIGHTLY_SYSTEMS[example])
     click.echo(f"Wrote {suite} with its cases. Try it:")
     if (source / "service.py").exists():
         click.echo(
             f"  python3 {shlex.quote(str(folder / 'service.py'))}    # leave it running, and in another terminal:"
         )
     click.echo(f"  passline run {shlex.quote(str(suite))} --candidate broken --baseline baseline")
+
+
+def _convert(folder: Path, configuration: Path) -> None:
+    from ...lib.display.wording import count, some
+    from ...lib.promptfoo.converting import ACCOUNT_FILE, convert
+
+    made = convert(configuration)
+    files = {name: text.encode() for name, text in made.files.items()}
+    suite = _write_suite(folder, files, made.name, next(iter(made.systems), None))
+    systems = count(len(made.systems), "system") + (f": {some(made.systems, shown=10)}" if made.systems else "")
+    click.echo(f"Wrote {suite} with {count(made.cases, 'case')} and {systems}.")
+    click.echo(
+        f"\n{made.summary}\nAll of this is in {folder / ACCOUNT_FILE}."
+        if made.summary
+        else "Everything was carried over."
+    )
+    if made.systems:
+        click.echo(f"Try it:\n  passline run {shlex.quote(str(suite))} --candidate {made.systems[0]}")
+
+
+def _write_suite(folder: Path, files: dict[str, bytes], name: str, nightly: str | None) -> Path:
+    """`nightly` is the system for the deployment that runs every night."""
+    from ...schemas.editors import suite_schema
+
+    if taken := [file for file in files if (folder / file).exists()]:
+        raise InputError(f"{folder / taken[0]} exists already; choose another folder")
+    deployments = folder / "prefect.yaml"
+    has_its_own = deployments.exists()
+    files = files | {
+        "suite.yaml": _FOR_EDITORS.encode() + files["suite.yaml"],
+        _SCHEMA_FILE: (json.dumps(suite_schema(), indent=2) + "\n").encode(),
+    }
+    if nightly and not has_its_own:
+        files[deployments.name] = prefect_file(name, nightly).encode()
+    try:
+        for file, content in files.items():
+            (folder / file).parent.mkdir(parents=True, exist_ok=True)
+            (folder / file).write_bytes(content)
+    except OSError as error:
+        raise InputError(f"{error.filename} cannot be written: {error.strerror}; choose another folder") from error
+    if has_its_own:
+        click.echo(f"Kept {deployments}. For deployments to add to it, run `passline init` on an empty folder.")
+    elif nightly:
+        click.echo(f"Wrote {deployments}, with which `passline up` runs the suite nightly and on release.")
+    return folder / "suite.yaml"
 
 
 @click.command()
