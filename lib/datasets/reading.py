@@ -71,6 +71,8 @@ def _stage_rows(space: Workspace, view: str, file: LocalFile, source: DatasetSou
     def convert(given: dict[str, Any]) -> dict[str, Any] | None:
         refuse_assertions(given, source)
         row, further = mapping.parts(given)
+        if "question" in source.columns and all(row.get(field) is None for field in ("question", "messages", "turns")):
+            raise ValueError(f"question: there is nothing under '{source.columns['question']}'")
         for field, separator in source.separators.items():
             for column in row.keys() & {field, *getattr(layout, field, ())}:
                 refuse_formatted(field, row[column])

@@ -105,7 +105,7 @@ class Assertions:
                 raise NoEquivalent("It has no threshold.")
         elif shape == _TEXTS:
             if isinstance(value, str):
-                value = [text.strip() for row in csv.reader(value.split("\n"), skipinitialspace=True) for text in row]
+                value = [text.strip() for row in csv.reader(value.splitlines(), skipinitialspace=True) for text in row]
             if not isinstance(value, list) or not (item := [_text(text) for text in value if text != ""]):
                 raise NoEquivalent("Its value should be a list.")
         else:

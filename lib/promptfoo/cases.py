@@ -71,7 +71,7 @@ class Cases:
         if not is_file(value):
             return [value.removesuffix("\n") if isinstance(value, str) else value]
         return [
-            as_json(data_in(path)) if path.suffix in (".yaml", ".yml") else text_in(path).strip()
+            as_json(data_in(path)) if path.suffix.lower() in (".yaml", ".yml") else text_in(path).strip()
             for path in matching(self._configuration.folder, value)
         ]
 

@@ -15,6 +15,7 @@ from .files import DATA_ENDINGS, Configuration, data_in, is_code
 from .prompts import Prompt, read_prompts
 from .providers import Provider, Providers
 from .secrets import HIDDEN, Secrets
+from .templates import printed_in
 from .tests import Tests
 
 ACCOUNT_FILE = "FROM_PROMPTFOO.md"
@@ -52,7 +53,11 @@ def convert(path: Path) -> Conversion:
         raise InputError(f"{path} has no test that can be carried over.\n{secrets.hidden(account.text(5))}")
 
     always_set = set.intersection(*(set(case.get("vars", ())) for case in cases))
-    systems = _systems(providers, declared, read_prompts(configuration, account), always_set, account)
+    prompts = read_prompts(configuration, account)
+    for prompt in prompts:
+        for name in sorted(printed_in(f"{prompt.system} {prompt.user}") - always_set):
+            account.ask(prompt.place, f"Not every test has the variable '{name}'. As in promptfoo, it is then blank.")
+    systems = _systems(providers, declared, prompts, always_set, account)
     checks, files = maker.assertions.checks, maker.assertions.files
     if judged := [check for check in checks.values() if check["type"] == "judge"]:
         judge = _judge(providers, maker.assertions.graders, systems, account)
@@ -109,7 +114,7 @@ def _configuration(path: Path) -> Configuration:
             f"{path} {'is a folder; name its promptfooconfig.yaml' if path.is_dir() else 'does not exist'}"
         )
     try:
-        keys = data_in(path) if path.suffix in DATA_ENDINGS else []
+        keys = data_in(path) if path.suffix.lower() in DATA_ENDINGS else []
     except NoEquivalent as why:
         raise InputError(str(why)) from why
     if isinstance(keys, list):

@@ -54,7 +54,7 @@ def text_in(path: Path) -> str:
 def data_in(path: Path) -> Any:
     text = text_in(path)
     try:
-        data = parse_json(text, path.name) if path.suffix == ".json" else parse_yaml(text, path.name)[0]
+        data = parse_json(text, path.name) if path.suffix.lower() == ".json" else parse_yaml(text, path.name)[0]
         return json.loads(json.dumps(data, allow_nan=False, ensure_ascii=False).encode())
     except InputError as error:
         raise NoEquivalent(str(error)) from error
@@ -81,7 +81,7 @@ class Configuration:
     def followed(self, value: Any) -> Any:
         """What a `$ref` or a `file://` of YAML or JSON stands for; any other value as it is."""
         for _ in range(_MOST_REFERENCES):
-            if is_file(value) and value.endswith(DATA_ENDINGS):
+            if is_file(value) and value.lower().endswith(DATA_ENDINGS):
                 found = [data_in(path) for path in matching(self.folder, value)]
                 value = found[0] if len(found) == 1 else [item for each in found for item in listed(each)]
             elif isinstance(value, dict) and "$ref" in value:

@@ -34,6 +34,11 @@ def as_template(source: str, always_set: Collection[str], prompt: str | None = N
         raise NoEquivalent(f"Its template is not one that Jinja reads: {error}") from error
 
 
+def printed_in(source: str) -> set[str]:
+    """The variables that a template prints as they are."""
+    return set() if "{%" in source else set(_VARIABLE.findall(source))
+
+
 def _with_vars(source: str, always_set: Collection[str], in_request: bool) -> str:
     names = meta.find_undeclared_variables(environment().parse(source))
     if own := names & {"env", "_conversation", *(("prompt", "sessionId") if in_request else ())}:

@@ -85,7 +85,7 @@ class Tests:
     def _in_file(self, path: Path, depth: int) -> Iterator[Test]:
         name = relpath(path, self._configuration.folder)
         try:
-            if path.suffix in DATA_ENDINGS:
+            if path.suffix.lower() in DATA_ENDINGS:
                 yield from self._read(data_in(path), name, path.parent, depth + 1)
                 return
             file = LocalFile(path, name)

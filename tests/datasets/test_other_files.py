@@ -46,6 +46,7 @@ def test_a_column_named_like_a_path_is_that_column(read):
         ({"c": [["t", ["s"]]]}, {"columns": {"context": "c"}}, 'context.id: "c[*][0]"'),
         ({"labels": {"forbidden_claims": ["x"]}}, {}, "unknown key 'labels.forbidden_claims'"),
         ({"forbiden_claims": ["x"]}, {"ignore": ["*"]}, "did you mean 'forbidden_claims'?"),
+        ({"question": None, "vars": {"a": 1}}, {"columns": {"question": "question"}}, "there is nothing under"),
         ({}, {"rows": "data"}, "'rows' names a list inside a JSON or YAML document"),
     ],
 )
