@@ -27,7 +27,7 @@ SELECT row_key,
            ELSE 'scored'
        END AS outcome,
        given_score AS score,
-       coalesce(fault, brief(given_reason), CASE outcome
+       coalesce(fault || coalesce(': ' || brief(given_reason), ''), brief(given_reason), CASE outcome
            WHEN 'fail' THEN 'the query failed this output' WHEN 'not_applicable' THEN 'the query does not apply to this output'
        END) AS reason,
        NULL AS expected,
