@@ -19,11 +19,12 @@ CHECKS = {
     "equals": {"type": "equals"},
     "equals, lenient": {"type": "equals", "ignore_case": True, "tolerance": 0.01, "unordered": True},
     "fields": {"type": "fields"},
-    "number": {"type": "number", "path": "$.working", "expected": "$.total"},
-    "choice": {"type": "choice", "path": "$.verdict", "expected": "$.letter", "options": list(LETTERS)},
+    "number": {"type": "number", "expected": "$.total"},
+    "choice": {"type": "choice", "expected": "$.letter", "options": list(LETTERS)},
     "regex, with a path": {"type": "regex", "path": "$.status", "pattern": "^paid$"},
     "python": {"type": "python", "function": "own:is_paid"},
 }
+ANSWERS = {"number": "$.working", "choice": "$.verdict"}
 
 
 def record(case: int, is_wrong: bool) -> dict[str, Any]:
@@ -41,6 +42,7 @@ def record(case: int, is_wrong: bool) -> dict[str, Any]:
 def write_suite(folder: Path, check: dict[str, Any], name: str) -> None:
     systems = {"app": {"type": "recorded", "path": "outputs.jsonl"}}
     suite = {"name": "checks", "dataset": "cases.jsonl", "systems": systems, "checks": [check | {"name": name}]}
+    suite["output"] = {"answer": ANSWERS.get(check["type"], "$.answer")}
     (folder / "suite.yaml").write_text(yaml.safe_dump(suite | {"gates": {"pass_rate": {"min": 0.5}}}))
 
 

@@ -13,7 +13,7 @@ from ...schemas.values import as_output, path_steps, value_at
 
 COLUMNS = (
     *("case_id", "output", "value", "answer", "abstained", "behavior", "retrieved"),
-    *("relevant_ids", "allowed_ids", "required_facts", "forbidden_claims", "is_told", "acted"),
+    *("relevant_ids", "allowed_ids", "required_facts", "forbidden_claims", "is_told", "acted", "piece", "piece_value"),
 )
 """What `corruptions` needs of an output."""
 
@@ -41,6 +41,12 @@ def corruptions(subject: dict[str, Any], layout: OutputLayout, expects_steps: bo
     value, changes = json.loads(subject["value"] or "null"), []
     if is_an_object := isinstance(value, dict):
         changes += [*_of_fields(value, layout, expects_steps), *_of_sources(subject, value, layout)]
+    elif isinstance(inside := json.loads(subject["piece_value"] or "null"), dict):
+        for kind, steps, changed in _of_fields(inside, layout, False):
+            if kind != "non_object":  # the pattern may well find it in the list
+                yield Corruption(
+                    kind, "$" + _path(steps), subject["answer"].replace(subject["piece"], as_output(changed))
+                )
     if subject["is_told"]:
         answer = _last_place(value, subject["answer"], ())
     else:

@@ -25,8 +25,9 @@ def grades_outside(subjects: Subjects, check: BaseCheck) -> Relation:
 
 def idle_values(subjects: Subjects, check: BaseCheck) -> Iterator[str]:
     """What `when` names and no case has."""
-    query = f"SELECT list(DISTINCT category), list_distinct(flatten(list(DISTINCT tags))) FROM {subjects.cases}"
-    ((categories, tags),) = subjects.space.run(query)
-    wanted = check.scope()
-    yield from (f"the category '{name}'" for name in wanted["categories"] if name not in (categories or ()))
-    yield from (f"the tag '{name}'" for name in wanted["tags"] if name not in (tags or ()))
+    for kind, key, column in (("category", "categories", "[category]"), ("tag", "tags", "tags")):
+        query = f"""
+            FROM unnest($names::VARCHAR[]) AS wanted(name)
+            WHERE NOT EXISTS (FROM (SELECT DISTINCT {column} AS own FROM {subjects.cases}) WHERE is_within(NULL, own, [], [name]))
+        """
+        yield from (f"the {kind} '{name}'" for (name,) in subjects.space.run(query, names=check.scope()[key]))

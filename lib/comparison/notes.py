@@ -1,6 +1,6 @@
 """What a reader should know about a comparison, besides its gates."""
 
-from ...schemas.checks import MODELS
+from ...schemas.checks import MODELS, judge_checks
 from ...schemas.losses import Acceptance
 from ...schemas.results import Comparison
 from ..display.wording import count, some
@@ -31,6 +31,12 @@ def notes_on(pair: Pair, comparison: Comparison, accepted: Acceptance | None) ->
         unchecked = f"FROM {pair.compared} WHERE outcome = 'pass' AND NOT is_checked"
         which = first_ids(pair, unchecked, now.unchecked)
         notes.append(f"{count(now.unchecked, 'case')} passed only because no check could decide them{which}.")
+    if ungraded := _with_ungraded_answers(pair):
+        total = pair.space.value(f"SELECT count(*) {ungraded}")
+        if 0 < total < now.cases:
+            notes.append(
+                f"No check applies to the `expected` or `answers` of {count(total, 'case')}{first_ids(pair, ungraded, total)}."
+            )
     if unread := _unread_labels(pair):
         notes.append(f"No check reads these labels, which the cases have: {', '.join(unread)}.")
     for name, judge in now.judges.items():
@@ -70,6 +76,20 @@ def notes_on(pair: Pair, comparison: Comparison, accepted: Acceptance | None) ->
                 "For a firmer baseline, run it with --trials 10."
             )
     return list(dict.fromkeys(notes))
+
+
+def _with_ungraded_answers(pair: Pair) -> str | None:
+    """A query for the cases that a mistyped key or a `when` has taken out of every check that compares."""
+    checks = pair.suite.checks
+    readers = pair.bits(
+        [check.name for check in checks if check.reads_label("expected") or check.reads_label("answers")]
+    )
+    if not readers or judge_checks(checks):
+        return None
+    return f"""
+        FROM {pair.compared} SEMI JOIN (FROM {pair.candidate.cases} WHERE idle_checks & {readers} = {readers}) USING (case_id)
+        SEMI JOIN (FROM {pair.dataset} WHERE expected <> 'null' OR len(answers) > 0) USING (case_id)
+    """
 
 
 def _unread_labels(pair: Pair) -> list[str]:

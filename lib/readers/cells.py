@@ -88,7 +88,11 @@ def split_cell(field: str, value: Any, separator: str) -> Any:
     """Text as the items that a user's separator parts."""
     if not isinstance(value, str):
         return value
-    items = items_in(field, value, separator)
+    # Joined by a line break, two claims would be one that is never found.
+    is_a_list = value.lstrip().startswith("[")
+    items = items_in(
+        field, value if is_a_list or field in ("answers", "context") else value.replace("\n", separator), separator
+    )
     filled = [item.strip() if isinstance(item, str) else item for item in items if str(item).strip()]
     if items and not filled and value.strip():  # an empty list is a label too: it says that there is no answer
         raise ValueError(f"{field}: has nothing but '{separator}'")

@@ -11,7 +11,7 @@ from ...schemas.sources import FILE_ENDINGS, Mapped
 from ...schemas.values import as_text
 from .documents import Repeating
 from .files import LocalFile
-from .near_misses import meant_field
+from .near_misses import is_respelt, meant_field
 from .paths import ABSENT, Steps, picked, steps_of, without
 from .rows import Rows, Unpack, read_rows
 from .sheets import Cells, field_name, row_like
@@ -70,6 +70,12 @@ class Mapping:
     def parts(self, row: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
         if isinstance(row, Repeating):
             raise ValueError(row.problem)
+        if (
+            not self._lenient
+            and isinstance(own := row.get("metadata"), dict)
+            and (labels := own.keys() & self._deciding)
+        ):
+            raise ValueError(f"metadata: no built-in check reads '{min(labels)}' there; move it out, or rename it")
         if self._is_plain and row.keys() <= self._fields:
             return row, {}
         self._present.update(row)
@@ -94,6 +100,8 @@ class Mapping:
         fields.update(mapped)
         self._extract(fields)
         self._refuse_near_misses(further)
+        for steps in (paths[field] for field in paths.keys() - mapped.keys()):
+            _refuse_respelt(row, steps)
         if _EVERY_OTHER in self._source.ignore or () in paths.values():
             return fields, {}
         self.further.update(dict.fromkeys(further))
@@ -144,6 +152,16 @@ class Mapping:
             if not self._lenient and (field := meant_field(name, self._deciding, others)):
                 raise UnknownKey(path[0], f"unknown key '{'.'.join(path)}'; did you mean '{field}'?")
             self._harmless.add(path)
+
+
+def _refuse_respelt(row: dict[str, Any], steps: Steps) -> None:
+    """For a row that has nothing at a mapped path. One key in another spelling would cost it the label."""
+    for depth, step in enumerate(steps):
+        holder = picked(row, steps[:depth], "")
+        if isinstance(holder, dict) and isinstance(step, str) and step not in holder:
+            for key in holder:
+                if is_respelt(str(key), step) and not isinstance(holder, Cells):
+                    raise ValueError(f"has '{key}' where '{step}' is mapped; correct its spelling")
 
 
 def _names_in(further: dict[str, Any]) -> Iterator[tuple[str, ...]]:

@@ -17,6 +17,11 @@ def meant_field(column: str, deciding: Collection[str], others: Collection[str] 
     return next((field for field in deciding if words and _is_worded_like(words, _words(field))), None)
 
 
+def is_respelt(name: str, other: str) -> bool:
+    """The same but for case, number or the order of letters."""
+    return _likeness(_words(name), _words(other)) == 1
+
+
 def _words(name: str) -> list[str]:
     return re.findall(r"[^\W_]+", field_name(name))
 

@@ -34,7 +34,7 @@ def choice_rows(runs: list[RunSummary], check: str, most: int) -> list[Row]:
     for name in sorted(sorted(names, key=worst_first)[:most]):
         for figure in ("precision", "recall"):
             rates = [getattr(side.classes[name], figure) if side and name in side.classes else None for side in sides]
-            cells = [share(rate) if rate and rate.total else "" for rate in rates]
+            cells = [share(rate) if rate and rate.total else "no output" for rate in rates]
             rows.append(
                 Row(f"{figure} of {one_line(name, 40)}", cells, [interval(rate) if rate else "" for rate in rates])
             )

@@ -182,3 +182,10 @@ def test_near_misses_of_a_number_and_an_option_are_tried_inside_the_reasoning(pr
 
     found = {each["kind"]: (each["caught"], each["tried"]) for each in json.loads(done.stdout)["corruptions"]}
     assert [found[kind] for kind in ("changed_number", "changed_option", "hedged_answer")] == [(0, 1), (1, 1), (2, 2)]
+
+
+def test_json_that_is_extracted_from_prose_is_corrupted_field_by_field(project):
+    cases = [{"id": "a", "question": "?", "expected": {"a": 1}}]
+    project.define(cases, checks=[{"type": "equals", "path": "$.a"}], output={"extract": r"\{.*\}"})
+    project.record("app", {"a": 'Here: {"a": 1, "b": 2}'})
+    assert {path for kind, path in uncaught(audit(project, "app")) if kind == "changed_value"} == {"$.b"}

@@ -33,6 +33,8 @@ def test_a_letter_is_told_from_a_word_and_a_hedge_fails():
               "<think>B</think>C", {"answer": "B?", "abstain": True}],
         "A": ["A cat sat.", "It is a cat", "A Labrador", "Is it A? Surely not. B."],
         "I": ["I do not know", "I'm lost"],
+        "(A)": ["N/A", "A 2019 study found nothing.", "A **key** point is missing."],
+        "C": ["30°C", "It is **not** C", "C is the wrong answer", "Anything but C", "I do not think that it is C"],
     }  # fmt: skip
     assert_outcomes(LETTERS, rows(right, wrong))
 
@@ -55,13 +57,22 @@ def test_words_are_matched_whole_and_the_longest_wins():
         "Very Spam": ["very_spam"],
         "C#": ["Use C#."],
         "yes": ["Yes, there is no doubt.", "Yes, not no"],
-        "no": ["No.", "No it is not"],
+        "no": ["No.", "Answer: no", "No it is not"],
         "不满意": ["客户不满意"],
     }
     wrong = {
         "spam": ["not spam", "spammer", "very spam", "spam or ham", "Spam. Then again, not spam."],
         "C": ["C#", "C++"],
-        "no": ["There is no way to know", "Yes and no"],
+        "Spam": [
+            "No spam detected",
+            "Spam: no",
+            "is_spam=false",
+            "spam_x",
+            "spam-free",
+            "It doesn't look like spam.",
+            '["spam", "fraud"]',
+        ],
+        "no": ["Order no. 1234 is eligible", "There is no way to know", "Yes and no"],
         "满意": ["不满意"],
     }
     assert_outcomes({"type": "choice", "options": options}, rows(right, wrong))
@@ -131,3 +142,9 @@ def test_exact_match_points_to_the_checks_that_tell_such_references_apart():
     assert "{type: choice}" in note
     assert "{type: number}" in note
     assert notes_on([{"type": "token_f1"}], examples[3:]) == []
+
+
+def test_a_field_must_be_an_option_whole():
+    right, wrong = {"refund": [{"intent": "Refund"}]}, ["no_refund", "refund request", ["refund", "billing"], None]
+    check = {"type": "choice", "path": "$.intent", "options": ["refund", "cancel"]}
+    assert_outcomes(check, rows(right, {"refund": [{"intent": value} for value in wrong]}))

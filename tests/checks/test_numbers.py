@@ -18,7 +18,7 @@ RIGHT = {
     1234.56: ["1.234,56 €", "$1,234.56", "1 234,56", "1234,56"],
     1.5: ["1.5", "1,5", "1½", "1 1/2", "3/2", r"\frac{3}{2}", r"1\frac{1}{2}", "1.50"],
     0.125: ["0,125", ".125", "1/8"],
-    1100000: ["1.1 million", "11,00,000", "1.100.000"],
+    1100000: ["1.1 million", "$1.1M", "11,00,000", "1.100.000"],
     10**20 + 1: ["100000000000000000001", "100,000,000,000,000,000,001"],
 }  # fmt: skip
 WRONG = {
@@ -30,7 +30,8 @@ WRONG = {
          "20 [18]", "17或18", "17? Maybe 18.",
          {"answer": "Perhaps 18?", "abstain": True}, {"answer": [17, 18]}, {"answer": "none", "steps": 18}],
     -5: ["5", "3-5", "- 5"],
-    5: ["-5", "minus 5", "0.5", ".5"],
+    5: ["-5", "minus 5", "0.5", ".5", "It is **not** 5", "It cannot be 5", "x ≠ 5", "**5** million", "-**5**", "$5M", "5 Mio. €",
+        r"\$5 \text{ million}", "5 and a half", "±5", "-USD 5", "x = 4 or x = 5", "4 through 5", "2**5", r"\frac15"],
     1.5: ["15"],
     64: [r"64{,}000", r"64\,000"],
     10**20 + 1: ["100000000000000000000"],
@@ -62,6 +63,7 @@ def test_the_right_number_comes_from_expected_else_answers():
             ({"answers": ["Paris"]}, "Paris", "error", "Paris"),
             ({"answers": ["3 or 4"]}, "4", "error"),
             ({"expected": True}, "1", "error"),
+            ({"expected": {"value": 2}}, "9", "error", "an object"),
             ({}, "4", "not_applicable"),
             ({"expected": 4}, None, "skipped"),
         ],
@@ -156,3 +158,13 @@ def test_an_extract_that_cannot_work_is_refused_or_noted():
         with pytest.raises(InputError, match=cause):
             notes_on([NUMBER], [], output={"extract": pattern})
     assert "output.extract has no effect" in notes_on([{"type": "abstention"}], [({}, "a")], output={"extract": "a"})[0]
+
+
+def test_a_number_that_extract_cuts_short_fails():
+    cut = ["14.5", "14,000", "14 million", "14/3", "-14", "0.14"]
+    table = [({"expected": 14}, f"Answer: {text}", "fail", "takes only") for text in cut]
+    table += [
+        ({"expected": 14}, text, "pass") for text in ("Answer: 14.", "Answer: $14.00, or so", "Answer-14 in 3 steps")
+    ]
+    assert_outcomes(NUMBER, table, output={"extract": r"Answer.*?(14)"})
+    assert_outcomes(NUMBER, [({"expected": 7}, "7/10", "pass")], output={"extract": r"(\d+)/10"})

@@ -78,8 +78,10 @@ def test_the_function_gets_the_columns_of_a_sql_check_with_json_parsed(project):
 def test_the_version_follows_every_module_that_the_function_imports(project):
     project.define(checks=[{"type": "python", "function": "checks:check"}])
     files = {
-        "checks.py": "import eager\ndef check(row):\n    from rules import lazy\n    return True\n",
+        "checks.py": "import eager, runpy\nrunpy.run_path('by_file.py')\n"
+        "def check(row):\n    from rules import lazy\n    return True\n",
         "eager.py": "",
+        "by_file.py": "",
         "rules/lazy.py": "from . import deep\n",
         "rules/deep.py": "",
         "unused.py": "",
@@ -138,3 +140,10 @@ def test_on_a_worker_the_function_must_be_under_the_root(project, tmp_path_facto
         project.define(checks=[{"type": "python", "function": "checks:check", **settings}])
         with pytest.raises(InputError, match="leads outside"):
             load_suite(project.suite, confined=True)
+
+
+def test_a_program_that_the_function_writes_may_be_run(project):
+    source = "import runpy, time\ndef check(row):\n    time.sleep(0.02)\n"
+    source += "    print(row['answer'], file=open('made.py', 'w'), flush=True)\n"
+    check = own(project, source + "    return runpy.run_path('made.py')['ok']\n")
+    assert_outcomes(check, [({}, "ok = True", "pass"), ({}, "ok = False", "fail")])

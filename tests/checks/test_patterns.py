@@ -74,6 +74,8 @@ def test_a_regex_with_a_path_reads_that_field_and_fails_without_it():
         [
             ({}, {"id": "x", "answer": "1"}, "pass"),
             ({}, {"id": None}, "pass"),
+            ({}, {"id": ["x", {"a": "y"}]}, "pass"),
+            ({}, {"id": ["x", {"a": "12"}]}, "fail", '"12"'),
             ({}, {"id": 12}, "fail", "$.id has"),
             ({}, {"ID": "1"}, "fail", "nothing at $.id"),
             ({}, "text", "fail", "nothing at $.id"),

@@ -13,6 +13,7 @@ def test_a_case_must_match_each_key_by_any_of_its_values():
             ({"category": "sms", "tags": ["eu", "new"]}, LONG, "fail"),
             ({"category": "it's -- $tags", "tags": ["eu"]}, "ok", "pass"),
             ({"category": "sms", "tags": ["eu"]}, None, "skipped"),
+            ({"category": "SMS ", "tags": ["EU"]}, LONG, "fail"),
             ({"category": "sms"}, LONG, "not_applicable", "`when`"),
             ({"category": "mail", "tags": ["eu"]}, LONG, "not_applicable"),
             ({}, None, "not_applicable"),
@@ -68,3 +69,12 @@ def test_moving_a_case_out_of_a_critical_checks_when_is_a_loss(project):
 
     assert comparison.verdict == "inconclusive"
     assert comparison.suite_changes.cases_relabelled.model_dump() == {"count": 1, "critical": 1, "names": ["b"]}
+
+
+def test_a_run_names_the_cases_whose_expected_value_no_check_reads(project):
+    cases = [{"id": key, "question": key, "expected": {key: 1}} for key in ("total", "totl")]
+    project.define(
+        cases, checks=[{"type": "equals", "path": "$.total"}, {"type": "structure", "fields": {"total": "int"}}]
+    )
+    project.record("app", {"total": {"total": 1}, "totl": {"total": 9}})
+    assert "No check applies to the `expected` or `answers` of 1 case: totl." in project.evaluate("app").notes

@@ -22,7 +22,7 @@ def picked(rows, *fields):
 
 @pytest.mark.parametrize("ending", WRITERS)
 def test_paths_lead_into_objects_lists_and_cells_of_json(read, ending):
-    row = {"key": "a", "Inputs": {"question": "When?", "tier": "gold"}, "gold": [{"text": "May"}], "said": "x; y;"}
+    row = {"key": "a", "Inputs": {"question": "When?", "tier": "gold"}, "gold": [{"text": "May"}], "said": "x\ny;"}
     columns = {"id": "key", "question": "Inputs.question", "answers": "gold[0].text", "required_facts": "said"}
     version = read.version(f"c.{ending}", WRITERS[ending]([row]), columns=columns, separators={"required_facts": ";"})
     ours = {"id": "a", "question": "When?", "answers": ["May"], "required_facts": ["x", "y"]}
@@ -45,6 +45,8 @@ def test_a_column_named_like_a_path_is_that_column(read):
         ({"answers": "6"}, {"extract": {"answers": "#### (.+)"}}, "line 1: answers: has no text that matches"),
         ({"c": [["t", ["s"]]]}, {"columns": {"context": "c"}}, 'context.id: "c[*][0]"'),
         ({"labels": {"forbidden_claims": ["x"]}}, {}, "unknown key 'labels.forbidden_claims'"),
+        ({"metadata": {"forbidden_claims": ["x"]}}, {}, "reads 'forbidden_claims' there"),
+        ({"l": {"Ban": ["x"]}}, {"columns": {"forbidden_claims": "l.ban"}}, "has 'Ban' where 'ban' is mapped"),
         ({"forbiden_claims": ["x"]}, {"ignore": ["*"]}, "did you mean 'forbidden_claims'?"),
         ({"question": None, "vars": {"a": 1}}, {"columns": {"question": "question"}}, "there is nothing under"),
         ({}, {"rows": "data"}, "'rows' names a list inside a JSON or YAML document"),

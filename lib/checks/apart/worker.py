@@ -12,6 +12,7 @@ import os
 import signal
 import sys
 import sysconfig
+import time
 import traceback
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -29,7 +30,7 @@ _MAX_RESULT = 20_000
 _STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib"))
 
 
-def _is_the_users(name: str, file: str | None) -> bool:
+def is_the_users(name: str, file: str | None) -> bool:
     place = Path(file or "")
     is_library = not {"site-packages", "dist-packages"}.isdisjoint(place.parts) or place.is_relative_to(
         _STANDARD_LIBRARY
@@ -42,50 +43,57 @@ def _hash(source: bytes) -> str:
 
 
 class _OwnModules:
-    """Loads the user's modules from their source, and with `known`, only as they were when the grader got its version."""
+    """Loads the user's modules from their source, and sees each file of theirs that is run, however it was loaded."""
 
     def __init__(self, known: dict[str, str] | None) -> None:
-        self._known = known
+        self.files: dict[str, None] = {}
+        self._known, self._started = known, time.time()
+
+    def on_event(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event != "exec" or not isinstance(code := arguments[0], CodeType):
+            return
+        file, name = Path(code.co_filename).absolute(), code.co_filename
+        # A file that the function has only just written, such as an output's program, is no part of the check.
+        if is_the_users("", name) and file.is_file() and file.stat().st_ctime < self._started:
+            self.files[str(file)] = None
+            if self._known is not None and _hash(file.read_bytes()) not in self._known.values():
+                raise SystemExit(
+                    f"{file.name} has changed during the run, or needs an import statement to be in the grader's version"
+                )
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         spec = PathFinder.find_spec(name, path)
-        if spec and spec.origin and _is_the_users(name, spec.origin):
-            source = Path(spec.origin).read_bytes()
-            if self._known is not None and self._known.get(name) != _hash(source):
-                why = "changed during the run" if name in self._known else "needs an import statement"
-                raise SystemExit(f"the module {name} {why}, or the grader's version would not cover it")
-            spec.loader = _FromSource(name, spec.origin, source)
+        if spec and spec.origin and is_the_users(name, spec.origin):
+            spec.loader = _FromSource(name, spec.origin)
         return spec
 
 
 class _FromSource(SourceFileLoader):
     """Python trusts its cached bytecode while the source has the same size and the same second."""
 
-    def __init__(self, name: str, path: str, source: bytes) -> None:
-        super().__init__(name, path)
-        self._source = source
-
     def get_code(self, fullname: str) -> CodeType:
-        return self.source_to_code(self._source, self.path)
+        return self.source_to_code(self.get_data(self.path), self.path)
 
 
-def _load(job: Job) -> Callable[[Any], Any]:
+def _load(job: Job, own: _OwnModules) -> Callable[[Any], Any]:
     if job["folder"]:
         sys.path.insert(0, job["folder"])
-        sys.meta_path.insert(sys.meta_path.index(PathFinder), _OwnModules(job["sources"]))
+        sys.meta_path.insert(sys.meta_path.index(PathFinder), own)
+        sys.addaudithook(own.on_event)
     name, _, attribute = job["function"].partition(":")
     function = attrgetter(attribute)(importlib.import_module(name))
     inspect.signature(function).bind({}, **job["params"])
     return partial(function, **job["params"])
 
 
-def _described(job: Job) -> dict[str, Any]:
+def _described(job: Job, own: _OwnModules) -> dict[str, Any]:
     """The user's modules, also those that a function imports only when it runs, and the strings that they hold."""
     entry = job["function"].partition(":")[0]
     loaded = {
         name: vars(module).get("__file__") for name, module in list(sys.modules.items()) if inspect.ismodule(module)
     }
-    files = {name: file for name, file in loaded.items() if file and (name == entry or _is_the_users(name, file))}
+    files = {name: file for name, file in loaded.items() if file and (name == entry or is_the_users(name, file))}
+    files |= {Path(file).name: file for file in own.files if file not in files.values()}
     found, strings, pending = {}, set(), list(files.items())
     for name, file in pending:
         if name in found:
@@ -116,7 +124,7 @@ def _files_of(dotted: str) -> Iterator[tuple[str, str]]:
         name = f"{name}.{part}".lstrip(".")
         if not (spec := PathFinder.find_spec(part, places)):
             return
-        if spec.origin and _is_the_users(name, spec.origin):
+        if spec.origin and is_the_users(name, spec.origin):
             yield name, spec.origin
         if not spec.submodule_search_locations:
             return
@@ -160,7 +168,7 @@ _encode = json.JSONEncoder(default=_plain, ensure_ascii=False).encode
 
 
 def _fault(error: BaseException) -> str:
-    own = [frame for frame in traceback.extract_tb(error.__traceback__) if _is_the_users("", frame.filename)]
+    own = [frame for frame in traceback.extract_tb(error.__traceback__) if is_the_users("", frame.filename)]
     own = [frame for frame in own if frame.filename != __file__]
     place = f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else ""
     if isinstance(error, SyntaxError) and error.filename:
@@ -179,8 +187,8 @@ def _work(job: Job) -> None:
     alarm: Any = getattr(signal, "alarm", int)
     alarm(job["alarm_s"])
     try:
-        function = _load(job)
-        give(_encode({"value": None if job["rows"] else _described(job)}))
+        function = _load(job, own := _OwnModules(job["sources"]))
+        give(_encode({"value": None if job["rows"] else _described(job, own)}))
     except BaseException as error:
         return give(_fault(error))
     if not job["rows"]:

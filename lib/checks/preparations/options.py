@@ -14,9 +14,7 @@ from ....store.workspace import Workspace
 from ...matching.macros import define_matching
 from . import Occasion, Preparation, Prepared
 
-_TOKENS = (
-    "SELECT trim(option_tokens(text, $bare::VARCHAR[], $are_letters)) FROM unnest($texts::VARCHAR[]) AS given(text)"
-)
+_TOKENS = "SELECT option_key(option_tokens(text, $bare::VARCHAR[])) FROM unnest($texts::VARCHAR[]) AS given(text)"
 _USUAL_LETTERS = 10
 
 
@@ -65,14 +63,11 @@ class Options(Preparation):
 
 def _search_for(space: Workspace, wordings: list[tuple[str, str]]) -> dict[str, Any]:
     """The `$names` of choice.sql, from each option's name and one of its wordings."""
-    plain = [_bare(wording).lower() for _, wording in wordings]
-    reading = {
-        "bare": sorted({"a", "i", "no"}.intersection(plain)),
-        "are_letters": all(re.fullmatch("[a-z]", word) for word in plain),
-    }
+    reading = {"bare": sorted({"a", "i", "no"}.intersection(_bare(wording).lower() for _, wording in wordings))}
     tokens = [found for (found,) in space.run(_TOKENS, texts=[wording for _, wording in wordings], **reading)]
     longest_first = sorted(set(filter(None, tokens)), key=lambda each: (-len(each), each))
-    pattern = f"(?:{'|'.join(map(re.escape, longest_first)) or '!'})"
+    spelt = ("  (?:joinx  )?".join(map(re.escape, each.split())) for each in longest_first)
+    pattern = f"(?:{'|'.join(spelt) or '!'})"
     return reading | {"names": [name for name, _ in wordings], "wordings": tokens, "pattern": pattern}
 
 

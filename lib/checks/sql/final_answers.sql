@@ -1,7 +1,7 @@
 -- What number and choice share: the text that gives the answer, and the right ones, from `expected` or else `answers`.
 -- It takes failed calls too, since a class's recall counts them.
 WITH located AS (
-    SELECT row_key, after_piece, not_an_object, expected IS NOT NULL OR answers IS NOT NULL AS is_labelled,
+    SELECT row_key, before_piece, after_piece, not_an_object, expected IS NOT NULL OR answers IS NOT NULL AS is_labelled,
            coalesce(abstained, false) AS abstained,
            CASE WHEN $path::VARCHAR IS NULL THEN stated
                 WHEN json_exists(value, $path::VARCHAR) THEN coalesce(json_extract_string(value, $path::VARCHAR), '') END AS said,

@@ -1,2 +1,2 @@
 -- In place of extract.sql.
-SELECT *, NULL::VARCHAR AS after_piece FROM read_markers
+SELECT *, NULL::VARCHAR AS piece, NULL::VARCHAR AS before_piece, NULL::VARCHAR AS after_piece, NULL::JSON AS piece_value FROM read_markers

@@ -92,10 +92,12 @@ CREATE MACRO unambiguous(json) AS CASE
     WHEN list_bool_and([len(keys) = list_unique(keys) FOR keys IN [json_keys(json)] || json_keys(json, '$..*')]) THEN json
 END;
 
--- A check's `when`. An empty list sets no condition.
+CREATE MACRO name_keys(names) AS [lower(trim(name)) FOR name IN names::VARCHAR[]];
+
+-- A check's `when`. An empty list sets no condition. A category that is typed in another case must not escape the check.
 CREATE MACRO is_within(category, tags, of_categories, of_tags) AS coalesce(
-    (len(of_categories::VARCHAR[]) = 0 OR list_contains(of_categories::VARCHAR[], category))
-    AND (len(of_tags::VARCHAR[]) = 0 OR list_has_any(tags, of_tags::VARCHAR[])), false);
+    (len(of_categories::VARCHAR[]) = 0 OR list_has_any(name_keys(of_categories), name_keys([category])))
+    AND (len(of_tags::VARCHAR[]) = 0 OR list_has_any(name_keys(of_tags), name_keys(tags))), false);
 
 -- For number and choice, as texts: what `expected` has at its path, else at the output's, else all of it; failing that, `answers`.
 CREATE MACRO right_answers(expected, answers, expected_path, path) AS list_transform(
@@ -103,6 +105,18 @@ CREATE MACRO right_answers(expected, answers, expected_path, path) AS list_trans
     lambda label: CASE json_kind(label)
         WHEN 'list' THEN [coalesce(item, '') FOR item IN json_extract_string(label, '$[*]')]
         WHEN 'null' THEN coalesce(answers, [])
-        ELSE CASE WHEN json_kind(label) <> 'dict' THEN [json_extract_string(label, '$')] WHEN expected_path IS NULL THEN answers END
+        ELSE CASE WHEN json_kind(label) <> 'dict' THEN [json_extract_string(label, '$')] WHEN label IS NULL THEN CASE WHEN expected_path IS NULL THEN answers END
+                  -- An object that has nothing at the path is for other checks. One that stands there is a faulty label.
+                  WHEN path IS NOT NULL AND expected_path IS NULL AND NOT json_exists(expected, path) THEN answers
+                  ELSE coalesce(CASE WHEN coalesce(expected_path, path) IS NULL THEN answers END, ['(an object)']) END
     END
 )[1];
+
+-- Without Markdown's and LaTeX's emphasis, which would part "**not**" from what it denies.
+CREATE MACRO unemphasised(text) AS regexp_replace(text, '[*`]+|\b_+|_+\b|\\(?:text|math)[a-z]*\{([^{}]*)\}', '\1', 'g');
+
+-- A JSON value's texts and other plain values, at any depth.
+CREATE MACRO leaves_of(json, with_keys) AS [
+    coalesce(json_extract_string(rtrim(token, ':'), '$'), '')
+    FOR token IN regexp_extract_all(json::VARCHAR, '"(?:[^"\\]|\\.)*":?|[^\s,\[\]{}:"]+') IF with_keys OR NOT ends_with(token, ':')
+];

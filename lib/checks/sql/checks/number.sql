@@ -17,14 +17,14 @@ taken AS (
                WHEN $take = 'first' THEN offers[:1]
                ELSE offers[-1:]
            END AS chosen,
-           CASE WHEN $path::VARCHAR IS NULL AND after_piece <> '' AND len(offers) > 0
-               THEN offers_in(text || arithmetic(after_piece))[len(offers)] END AS continued
+           CASE WHEN $path::VARCHAR IS NULL AND before_piece || after_piece <> '' AND len(offers) = 1
+               THEN offers_in(arithmetic(before_piece || said || after_piece))[1] END AS continued
     FROM offered
 ),
 read AS (
     SELECT *, flatten([values_in(offer) FOR offer IN chosen]) AS numbers,
            len(list_distinct([try_cast(each AS DOUBLE) FOR each IN numbers])) > 1 AS gives_several,
-           CASE WHEN len(list_distinct(values_in(continued))) > 1 THEN continued END AS hedge,
+           CASE WHEN list_distinct(values_in(continued)) IS DISTINCT FROM list_distinct(numbers) THEN continued END AS uncut,
            list_bool_and([is_number(each) FOR each IN numbers]) AS is_plain,
            array_to_string(chosen, ', ') AS shown
     FROM taken
@@ -35,24 +35,25 @@ SELECT row_key,
            WHEN wanted IS NULL THEN 'not_applicable'
            WHEN why_missing IS NOT NULL THEN 'fail'
            WHEN wanted = [] THEN if(numbers = [], 'pass', 'fail')
-           WHEN gives_several OR hedge IS NOT NULL OR is_plain IS NOT true THEN 'fail'
+           WHEN gives_several OR uncut IS NOT NULL OR is_plain IS NOT true THEN 'fail'
            WHEN list_bool_or([is_near(numbers[1], each, $tolerance::DOUBLE, $relative_tolerance::DOUBLE) FOR each IN right_values]) THEN 'pass'
            ELSE 'fail'
        END AS outcome,
        NULL AS score,
        CASE
            WHEN outcome = 'pass' THEN NULL
-           WHEN outcome = 'error' THEN coalesce(why_unlabelled, 'the label "' || brief(unusable) || '" does not end on one number; correct it, or set `when`')
+           WHEN outcome = 'error' THEN coalesce(why_unlabelled, 'the label "' || brief(unusable) || '" does not end on one number; correct it, or set `expected` or `when`')
            WHEN outcome = 'not_applicable' THEN 'the case has no expected number'
            WHEN why_missing IS NOT NULL THEN why_missing
            WHEN abstained THEN 'abstained'
            WHEN wanted = [] THEN 'gives ' || brief(shown) || ', and the question has no answer'
            WHEN numbers = [] THEN 'gives no number'
-           WHEN gives_several OR hedge IS NOT NULL THEN 'gives more than one number: ' || brief(coalesce(hedge, shown))
+           WHEN gives_several THEN 'gives more than one number: ' || brief(shown)
+           WHEN uncut IS NOT NULL THEN 'gives ' || brief(uncut) || ', of which output.extract takes only ' || brief(shown)
            WHEN NOT is_plain THEN 'gives ' || brief(shown) || ', which is not one plain number'
            ELSE 'gives ' || brief(shown) || ', not ' || listed(right_values)
        END AS reason,
        if(wanted = [], 'no number', array_to_string(right_values, ' or ')) AS expected,
-       coalesce(hedge, nullif(shown, ''), said, 'nothing') AS actual,
+       coalesce(uncut, nullif(shown, ''), said, 'nothing') AS actual,
        CASE WHEN outcome = 'error' THEN 'bad_label' WHEN why_missing IS NOT NULL THEN 'missing_part' END AS cause
 FROM read
