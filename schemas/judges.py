@@ -22,8 +22,8 @@ def is_a_model(labeller: str) -> bool:
 
 
 class Rubric(Settings):
-    sources: Literal["context", "cited", "references", "question", "transcript"] = "context"
-    """What the answer is held against, and so what the judge must quote."""
+    sources: Literal["context", "cited", "references", "question", "transcript", "none", "case"] = "context"
+    """What the answer is held against, and so what the judge must quote. The last two take no quotation."""
     instructions: Filled
 
 
@@ -62,6 +62,8 @@ class Calibration(ErrorRates):
     check: str
     judge_version: str
     model: str | None
+    min: float | None = None
+    """The check's, on its scale. The calibration holds for no other."""
     admitted: bool
     reason: str
     examples: int

@@ -5,33 +5,17 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from .estimates import Difference as Difference
+from .estimates import Estimate as Estimate
+from .estimates import Rate as Rate
+from .judge_results import JudgeSummary as JudgeSummary
+from .judge_results import Standing as Standing
 from .losses import Drop, EarlierVerdict, SinceBest, SuiteChanges
 from .values import EXIT_CODES, Result, Verdict
 
 MAX_LISTED_CASES = 1000
 
 ChangeKind = Literal["regression", "fix", "worsened", "flaky", "unresolved", "undecided", "uncompared"]
-
-
-class Estimate(Result):
-    """A figure with its 95% interval. All three are null where there is nothing to measure."""
-
-    value: float | None = None
-    low: float | None = None
-    high: float | None = None
-
-
-class Rate(Estimate):
-    count: int
-    total: int
-
-
-class Difference(Estimate):
-    """Candidate minus baseline, paired by case."""
-
-    cases: int = 0
-    detectable_drop: float | None = None
-    """The drop that this many cases would show four times out of five."""
 
 
 class CheckSummary(Result):
@@ -103,45 +87,6 @@ class ChoiceSummary(Result):
     classes: dict[str, ClassScores]
     """Those that are expected or given."""
     macro_f1: float | None
-
-
-class Standing(Result):
-    standing: Literal["admitted", "refused", "uncalibrated"]
-    reason: str
-    calibration_id: str | None = None
-    labelled_by: list[str] = []
-    model_labelled: bool = False
-
-
-class JudgeSummary(Standing):
-    """A judge's work on a whole run. None of it is in the run's own statuses, latency or cost."""
-
-    judge_version: str
-    rubric_version: str
-    model: str | None
-    advisory: bool
-    accepted: Rate
-    """Of the answers that the judge decided."""
-    corrected: Estimate | None
-    """That rate, corrected for an admitted judge's known errors."""
-    uncertain: int
-    unreadable: int
-    failed_calls: int
-    """Answers that have no reply yet. Grading again asks about them again."""
-    settled: int
-    """Undecided answers that reviewers have settled."""
-    reviews: list[str]
-    """The imports of labels that settled them."""
-    reviewed_by: list[str]
-    calls: int
-    """Made for this run. Other verdicts were reused."""
-    cost: float | None
-    open_state: str | None
-    """A hash of what is unanswered or settled by review, which a later grading may find changed."""
-
-    @property
-    def decides(self) -> bool:
-        return self.standing == "admitted" and not self.advisory
 
 
 class RunSummary(Result):

@@ -30,6 +30,7 @@ _ROWS: dict[str, Callable[[JudgeSummary], str]] = {
     "calibration": lambda judge: judge.calibration_id or "",
     "labelled by": lambda judge: some(judge.labelled_by, shown=3),
     "raw pass rate": lambda judge: fraction(judge.accepted.count, judge.accepted.total),
+    "mean score": lambda judge: f"{judge.mean_score:.3g}" if judge.mean_score is not None else "",
     "corrected pass rate": lambda judge: with_interval(judge.corrected) if judge.corrected else "",
     "uncertain": lambda judge: count(judge.uncertain, "answer") if judge.uncertain else "",
     "unreadable": lambda judge: count(judge.unreadable, "answer") if judge.unreadable else "",

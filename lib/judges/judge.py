@@ -1,5 +1,6 @@
 """A judge check made ready for use: its rubric, its system, and the version that they add up to."""
 
+import os
 import re
 from dataclasses import dataclass
 from functools import partial
@@ -9,6 +10,8 @@ from urllib.parse import parse_qsl
 
 from ...schemas.checks import BuiltInRubric, JudgeCheck, judge_checks
 from ...schemas.errors import InputError, suggest
+from ...schemas.judge_checks import JudgedCheck
+from ...schemas.judge_results import ReplyForm as ReplyForm
 from ...schemas.judges import Rubric
 from ...schemas.suite import Suite
 from ...schemas.systems import PACING_KEYS, PythonSystem, RecordedSystem
@@ -20,6 +23,7 @@ from ..suites.confinement import ConfinedFolder
 from ..suites.loading import SuiteFile
 from ..suites.placeholders import map_texts, sounds_secret
 from ..suites.resolving import ResolvedSystem, resolve
+from .prompts import wording
 from .respelling import is_asked_otherwise
 
 _HERE = Path(__file__).parent
@@ -35,20 +39,26 @@ _CANNOT_CHANGE_A_VERDICT = {
 }
 _ADDRESSES = ("url", "base_url")
 
+PLACEHOLDER = r"(?:^|[^`{])(\{\{-?\s*[^\s\"'{}][^{}]*\}\})"
+"""What its writer expects to be filled in, unless it is in backticks. Python and DuckDB both read this pattern."""
+
 
 judge_sql = partial(sql_beside, __file__)
 
 
 @dataclass(frozen=True)
 class Judge:
-    check: JudgeCheck
+    check: JudgedCheck
     rubric: Rubric
+    form: ReplyForm
     system: ResolvedSystem
     version: str
 
     @property
     def rubric_version(self) -> str:
-        return digest(in_use(self.rubric, "sources"))
+        """What a reviewer's label is about."""
+        threshold = {"scale": self.form.scale, "min": self.form.min} if self.form.scale else {}
+        return digest(in_use(self.rubric, "sources") | threshold)
 
     @property
     def is_recorded(self) -> bool:
@@ -65,7 +75,7 @@ def judges_of(suite: Suite) -> dict[str, Judge]:
     return {check.name: judge_of(suite, check) for check in judge_checks(suite.checks)}
 
 
-def judge_of(suite: Suite, check: JudgeCheck) -> Judge:
+def judge_of(suite: Suite, check: JudgedCheck) -> Judge:
     folder, root = check.folder or Path.cwd(), None
     if isinstance(folder, ConfinedFolder):
         folder, root = folder.folder, folder.root
@@ -73,25 +83,39 @@ def judge_of(suite: Suite, check: JudgeCheck) -> Judge:
     if not isinstance(check.judge.get("versions", {}), dict):
         raise InputError(f"{place}: versions: should be an object with named fields")
     system = resolve(SuiteFile(folder / "suite.yaml", suite, {}, root), f"the judge {check.name}", check.judge, place)
-    rubric, prompt = _rubric(check), re.sub(r"(?m)^--.*", "", judge_sql("prompt")).split()
-    return Judge(check, rubric, system, digest([in_use(rubric, "sources"), prompt, _identity(system, check.judge)]))
+    rubric = _rubric(check)
+    if placeholder := re.search(PLACEHOLDER, rubric.instructions):
+        raise InputError(
+            f"checks.{check.name}: a rubric is no template, so {placeholder[1]} would be sent as it stands. "
+            "For a rubric that differs by case, give the cases the label 'rubric' and set rubric: case; "
+            "to mean those very characters, put them in backticks"
+        )
+    form = ReplyForm(quotes=rubric.sources not in ("none", "case"))
+    if isinstance(check, JudgeCheck):
+        form.scale, form.min = check.scale, check.min
+    version = digest([in_use(rubric, "sources"), wording(form), _identity(system, check.judge)])
+    return Judge(check, rubric, form, system, version)
 
 
-def _rubric(check: JudgeCheck) -> Rubric:
+def _rubric(check: JudgedCheck) -> Rubric:
+    if check.criteria:
+        return Rubric(sources="none", instructions=check.criteria.strip())
     built_in, location = get_args(BuiltInRubric), check.rubric
     if location in built_in:
         location = str(_HERE / "rubrics" / f"{location}.yaml")
-    elif not Path(location).suffix and not Path(location).is_file():
+    # Path.is_file raises for a whole sentence, which is too long for a name.
+    elif not re.fullmatch(r"\.\w+", Path(location).suffix) and not os.path.isfile(location):  # noqa: PTH113
         name = Path(location).name
-        raise InputError(
-            f"checks.{check.name}.rubric: '{name}' is neither a file nor built in; {suggest(name, built_in)}"
-        )
+        advice = "write a rubric in your own words under 'criteria'" if " " in name else suggest(name, built_in)
+        raise InputError(f"checks.{check.name}.rubric: '{name[:80]}' is neither a file nor built in; {advice}")
     if location.endswith((".yaml", ".yml")):
         rubric = read_settings(Rubric, location, "a rubric: it needs 'instructions'")
     elif (text := read_text(location)).strip():
         rubric = Rubric(instructions=text)
     else:
         raise InputError(f"{location} is blank; write the judge's instructions in it")
+    if rubric.sources == "case" and check.rubric != "case":
+        raise InputError(f"{location}: sources: to judge by each case's own rubric, set rubric: case on the check")
     return rubric.model_copy(update={"instructions": rubric.instructions.strip()})
 
 

@@ -11,7 +11,9 @@ from .judge import Judge
 
 def latest_calibration(store: Store, judge: Judge) -> Calibration | None:
     rows = store.read_rows(CALIBRATIONS, judge_version=judge.version)
-    return Calibration.model_validate_json(max(rows, key=lambda row: row["created_at"])["record"]) if rows else None
+    newest_first = sorted(rows, key=lambda row: row["created_at"], reverse=True)
+    found = (Calibration.model_validate_json(row["record"]) for row in newest_first)
+    return next((calibration for calibration in found if calibration.min == judge.form.min), None)
 
 
 def standing_of(judge: Judge, calibration: Calibration | None) -> Standing:

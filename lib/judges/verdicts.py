@@ -1,11 +1,11 @@
 """A judge's inputs, replies and verdicts in a workspace, which must have the macros of `define_matching`."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ...schemas.tables.judges import JUDGE_REPLIES, REVIEWS
 from ...store.relations import Relation, new_table, new_view, over, stored_rows
 from ...store.workspace import Workspace
-from .judge import Judge, judge_sql
+from .judge import Judge, ReplyForm, judge_sql
 
 
 class Labels(NamedTuple):
@@ -31,15 +31,23 @@ def inputs_for(space: Workspace, judge: Judge, answers: Relation, system: str = 
         over(judge_sql("inputs"), to_judge=answers),
         check_name=judge.check.name,
         sources=judge.rubric.sources,
+        instructions=judge.rubric.instructions,
         is_recorded=judge.is_recorded,
         system=system,
     )
 
 
-def verdicts_on(space: Workspace, inputs: Relation, judge_version: str) -> Relation:
-    """`input_hash`, `verdict`, `reason`, `claim` and `cost` for each distinct input, from the stored replies."""
+def verdicts_on(space: Workspace, inputs: Relation, judge_version: str, form: ReplyForm) -> Relation:
+    """`input_hash`, `verdict`, `score`, `reason`, `claim` and `cost` for each distinct input, from the stored replies."""
     replies = stored_rows(space, JUDGE_REPLIES, judge_version=judge_version)
-    return new_table(space, "verdicts", over(judge_sql("verdicts"), asked=inputs, judge_replies=replies))
+    query = over(judge_sql("verdicts"), asked=inputs, judge_replies=replies)
+    return new_table(space, "verdicts", query, **form_parameters(form))
+
+
+def form_parameters(form: ReplyForm) -> dict[str, Any]:
+    worst, best = form.scale or (None, None)
+    words = ["a", "b", "tie", "uncertain"] if form.pairwise else ["supported", "unsupported", "uncertain"]
+    return {"quotes": form.quotes, "worst": worst, "best": best, "passing": form.min, "words": words}
 
 
 def reviewers_labels(space: Workspace, rubric_version: str) -> Labels:
@@ -53,8 +61,8 @@ def reviewers_labels(space: Workspace, rubric_version: str) -> Labels:
     return Labels(every, latest, new_view(space, "agreed_labels", agreed))
 
 
-def judged(space: Workspace, inputs: Relation, judge_version: str, rubric_version: str) -> Judged:
-    verdicts = verdicts_on(space, inputs, judge_version)
+def judged(space: Workspace, inputs: Relation, judge_version: str, rubric_version: str, form: ReplyForm) -> Judged:
+    verdicts = verdicts_on(space, inputs, judge_version, form)
     settled = f"""
         FROM {reviewers_labels(space, rubric_version).agreed}
         SEMI JOIN (FROM {verdicts} WHERE verdict IN ('uncertain', 'unreadable')) USING (input_hash)

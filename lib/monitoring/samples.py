@@ -48,6 +48,8 @@ def usable_checks(store: Store, suite: Suite) -> tuple[Suite, dict[str, str]]:
         standing = standing_of(judge, latest_calibration(store, judge))
         if judge.rubric.sources == "references":
             left_out[name] = "its rubric needs reference answers"
+        elif judge.rubric.sources == "case":
+            left_out[name] = "an event has no rubric of its own"
         elif judge.rubric.sources == "transcript":
             left_out[name] = "an event keeps no tool calls"
         elif standing.standing != "admitted":

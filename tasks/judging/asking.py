@@ -2,14 +2,15 @@
 
 from datetime import UTC, datetime
 
-from ...lib.judges.judge import Judge, judge_sql
+from ...lib.judges.judge import Judge
+from ...lib.judges.prompts import planning_sql
 from ...lib.systems.journal import call_missing
 from ...lib.systems.recorded import attach_recording
 from ...schemas.systems import RecordedSystem
 from ...schemas.tables.judges import JUDGE_REPLIES, UNFINISHED_REPLIES
 from ...schemas.values import digest
 from ...store.relations import Relation, new_name, new_table, stored_rows
-from ...store.workspace import Workspace, sql_text
+from ...store.workspace import Workspace
 
 
 def ask(space: Workspace, judge: Judge, inputs: Relation, asked_for: str, system: str = "") -> None:
@@ -32,8 +33,7 @@ def ask(space: Workspace, judge: Judge, inputs: Relation, asked_for: str, system
     if isinstance(settings := judge.system.settings, RecordedSystem):
         _take_recorded(space, judge, settings, unanswered, asked_for, system)
         return
-    # A view takes no parameters.
-    space.run(judge_sql("prompt").replace("$instructions", sql_text(judge.rubric.instructions)))
+    space.run(planning_sql(judge.rubric, judge.form))
     # Or one input that the judge always refuses would look like a fault of the set-up on every later try.
     has_answered = space.value(f"SELECT EXISTS (FROM {replies} WHERE status = 'ok')")
     try:

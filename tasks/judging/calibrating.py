@@ -28,7 +28,7 @@ def measure(space: Workspace, judge: Judge, labelled: Relation, probes: bool, no
     ask(space, judge, labelled, asked_for)
     banded = f"""
         SELECT *, least(floor(3 * percent_rank() OVER (ORDER BY length(answer))), 2)::INT AS band
-        FROM {labelled} JOIN {verdicts_on(space, labelled, judge.version)} USING (input_hash)
+        FROM {labelled} JOIN {verdicts_on(space, labelled, judge.version, judge.form)} USING (input_hash)
     """
     measured = new_table(space, "measured", banded)
     table = _confusion(space, measured)
@@ -53,6 +53,7 @@ def measure(space: Workspace, judge: Judge, labelled: Relation, probes: bool, no
         check=judge.check.name,
         judge_version=judge.version,
         model=judge.model,
+        min=judge.form.min,
         admitted=admitted,
         reason=reason,
         examples=examples,

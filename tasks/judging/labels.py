@@ -28,13 +28,14 @@ from ...store.relations import Relation, new_name, new_table, new_view, over, st
 from ...store.workspace import Workspace
 
 _STAGED = pa.schema(
-    [(name, TEXT) for name in ("case_id", "question", "answer", "label", "labelled_by", "messages")]
+    [(name, TEXT) for name in ("case_id", "question", "answer", "label", "labelled_by", "messages", "rubric")]
     + [("context", JUDGE_INPUTS.arrow_schema.field("sources").type), ("citations", TEXTS), ("answers", TEXTS)]
 )
 _NEEDS = {
     "context": "'context'",
     "cited": "'citations' that name a passage of 'context'",
     "references": "'answers'",
+    "case": "'rubric'",
     "transcript": "'messages' that can be read as a transcript",
 }
 
@@ -50,6 +51,7 @@ class _Example(BaseModel):
     answer: Filled
     citations: list[Text] = []
     answers: list[Text] = []
+    rubric: Filled | None = None
     label: TypedLabel
     labelled_by: Filled
 

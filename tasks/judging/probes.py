@@ -38,5 +38,7 @@ def run_probes(space: Workspace, judge: Judge, measured: Relation, asked_for: st
         )
         ask(space, judge, inputs, asked_for)
         counts = "count(*) FILTER (verdict = 'supported'), count(*) FILTER (verdict <> 'failed')"
-        flips[name] = rate(*space.run(f"SELECT {counts} FROM {verdicts_on(space, inputs, judge.version)}")[0])
+        flips[name] = rate(
+            *space.run(f"SELECT {counts} FROM {verdicts_on(space, inputs, judge.version, judge.form)}")[0]
+        )
     return flips

@@ -62,7 +62,7 @@ def export_review(
         picks = []
         for name, judge in now.judges.items():
             inputs = new_table(space, "inputs", f"FROM {every_input} WHERE check_name = $name", name=name)
-            found = judged(space, inputs, judge.judge_version, judge.rubric_version)
+            found = judged(space, inputs, judge.judge_version, judge.rubric_version, judge.form)
             read = {"judge_inputs": inputs, "judge_verdicts": found.verdicts, "judge_settled": found.settled}
             pick = over(_PICK.format(may_show=may_show_sql(reveal)), cases=cases, changes=changes, **read)
             picks.append(new_table(space, "pick", pick, seed=seed, sample=sample, rubric_version=judge.rubric_version))

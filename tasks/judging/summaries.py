@@ -14,7 +14,7 @@ from ...store.workspace import Workspace
 
 
 def summarize_judge(space: Workspace, judge: Judge, inputs: Relation, cases: Relation, run_id: str) -> JudgeSummary:
-    found = judged(space, inputs, judge.version, judge.rubric_version)
+    found = judged(space, inputs, judge.version, judge.rubric_version, judge.form)
     each = f"{inputs} JOIN {found.verdicts} USING (input_hash)"
     verdicts = dict(space.run(f"SELECT verdict, count(*) FROM {each} GROUP BY ALL"))
     # A case's trials, and its paraphrases, are not independent.
@@ -46,6 +46,8 @@ def summarize_judge(space: Workspace, judge: Judge, inputs: Relation, cases: Rel
         rubric_version=judge.rubric_version,
         model=judge.model,
         advisory=judge.check.advisory,
+        form=judge.form,
+        mean_score=space.value(f"SELECT round(favg(score), 9) FROM {each}"),
         accepted=accepted,
         corrected=corrected,
         uncertain=verdicts.get("uncertain", 0),

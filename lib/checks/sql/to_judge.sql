@@ -1,6 +1,6 @@
 -- The outputs that need a judge's verdict. checks/judge.sql decides the others without one.
 WITH told AS (
-    SELECT case_id, trial, answer, cited_chunks, dangling, answers, why_unread,
+    SELECT case_id, trial, answer, cited_chunks, dangling, answers, rubric, why_unread,
            CASE WHEN $sources::VARCHAR = 'transcript' THEN steps_as_sources(transcript) END AS steps,
            concat_ws(chr(10), nullif(array_to_string(list_transform(
                json_extract(messages, '$[*]'), lambda turn: (turn ->> 'role') || ': ' || (turn ->> 'content')
@@ -15,10 +15,12 @@ WITH told AS (
                lambda passage: passage.id IS NOT NULL AND passage.text IS NOT NULL
            ), [])) AS passages
     FROM subject
-    WHERE why_unfit IS NULL AND NOT is_blank(answer) AND abstained IS NOT true AND (expected_behavior = 'answer' OR behavior IS DISTINCT FROM expected_behavior)
+    WHERE why_unfit IS NULL AND NOT is_blank(answer)
+      -- A right refusal or question claims nothing that a source could support, but it has a style.
+      AND if(expected_behavior <> 'answer' AND behavior = expected_behavior, NOT $quotes::BOOLEAN, abstained IS NOT true)
 ),
 shown AS (
-    SELECT case_id, trial, asked AS question, answer, answers, dangling, why_unread,
+    SELECT case_id, trial, asked AS question, answer, answers, rubric, dangling, why_unread,
            CASE WHEN $sources::VARCHAR = 'transcript' THEN coalesce(steps, [{id: 'user-1', text: asked}])
                 ELSE [{id: passage.id, text: passage.text} FOR passage IN passages] END AS context,
            [passage.id FOR passage IN passages
@@ -30,5 +32,6 @@ WHERE CASE $sources::VARCHAR
     WHEN 'references' THEN len(answers) > 0
     WHEN 'cited' THEN len(dangling) = 0 AND (len(context) = 0 OR len(citations) > 0)
     WHEN 'transcript' THEN why_unread IS NULL
+    WHEN 'case' THEN NOT regexp_matches(rubric, $placeholder)
     ELSE true
 END

@@ -11,6 +11,6 @@ marked AS (
            END AS cited
     FROM said
 )
-SELECT case_id, 1::BIGINT AS trial, question, answer, context, answers,
+SELECT case_id, 1::BIGINT AS trial, question, answer, context, answers, rubric,
        list_filter(ids, lambda id: is_cited(id, cited, $document_id)) AS citations
 FROM marked

@@ -1,10 +1,11 @@
 -- A judge accepts the answer. Where it could not decide, the label that reviewers agree on stands in.
 WITH heard AS (
-    SELECT case_id, trial, verdict, reason AS said_why, claim, label, reviewers
+    SELECT case_id, trial, verdict, score, reason AS said_why, claim, label, reviewers
     FROM judge_inputs JOIN judge_verdicts USING (input_hash) LEFT JOIN judge_settled USING (input_hash)
 ),
 ruled AS (
-    SELECT row_key, answer, claim,
+    SELECT row_key, answer, rubric, claim, if(label = 'supported', $passing::DOUBLE, score) AS rated,
+           $sources::VARCHAR = 'case' AND regexp_matches(rubric, $placeholder) AS is_unfilled,
            CASE
                WHEN label IS NOT NULL THEN
                    [if(label = 'supported', 'pass', 'fail'), listed(reviewers) || ' labelled it ' || label || ' after this: ' || said_why]
@@ -12,6 +13,8 @@ ruled AS (
                    CASE verdict WHEN 'supported' THEN 'pass' WHEN 'unsupported' THEN 'fail' WHEN 'uncertain' THEN 'uncertain' ELSE 'error' END,
                    said_why
                ]
+               WHEN $sources::VARCHAR = 'case' AND rubric IS NULL THEN ['not_applicable', 'the case has no rubric']
+               WHEN is_unfilled THEN ['error', 'the case''s rubric is no template, so write out ' || regexp_extract(rubric, $placeholder, 1)]
                WHEN expected_behavior <> 'answer' AND behavior = expected_behavior
                    THEN ['not_applicable', 'the system was right to ' || behavior]
                WHEN $sources::VARCHAR = 'references' AND answers IS NULL THEN ['not_applicable', 'the case has no reference answers']
@@ -23,5 +26,7 @@ ruled AS (
            END AS ruling
     FROM subject LEFT JOIN heard USING (case_id, trial)
 )
-SELECT row_key, ruling[1] AS outcome, NULL AS score, ruling[2] AS reason, 'supported' AS expected, coalesce(claim, answer) AS actual
+SELECT row_key, ruling[1] AS outcome, (rated - $worst::INT) / ($best::INT - $worst::INT) AS score, ruling[2] AS reason,
+       coalesce('a score of at least ' || format('{:g}', $passing::DOUBLE), if($sources::VARCHAR = 'case', rubric, 'supported')) AS expected,
+       coalesce(claim, answer) AS actual, CASE WHEN is_unfilled THEN 'bad_label' END AS cause
 FROM ruled
