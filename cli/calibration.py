@@ -38,12 +38,34 @@ def _figures(judge: Calibration) -> dict[str, str]:
         "version": judge.judge_version,
         "false accepts": with_interval(judge.false_accepts),
         "false rejects": with_interval(judge.false_rejects),
+        **_synthetic(judge),
+        **_pairs(judge),
         "kappa": "no figure" if judge.kappa is None else f"{judge.kappa:z.2f}",
         "uncertain": with_interval(judge.uncertain),
         "unreadable": with_interval(judge.unreadable),
         "failed calls": with_interval(judge.failed_calls),
         **{f"flipped by {name}": with_interval(flips) for name, flips in judge.probes.items()},
         "cost": "unknown" if judge.cost is None else f"{judge.cost:.4g}",
+    }
+
+
+def _synthetic(judge: Calibration) -> dict[str, str]:
+    if not (made := judge.synthetic):
+        return {}
+    kinds = {f"  {one_line(kind, 40)}": with_interval(missed) for kind, missed in made.by_kind.items()}
+    harmless = {"  labelled right, and left out": f"{made.harmless:,}"} if made.harmless else {}
+    return {"synthetic errors missed": with_interval(made.not_rejected), **kinds, **harmless}
+
+
+def _pairs(judge: Calibration) -> dict[str, str]:
+    if not (pairs := judge.pairs):
+        return {}
+    return {
+        "right in the given order": with_interval(pairs.right_in_order),
+        "right when swapped": with_interval(pairs.right_swapped),
+        "right in both": with_interval(pairs.right_in_both),
+        "the orders agree": with_interval(pairs.orders_agree),
+        "labelled tie, and left out": f"{pairs.labelled_ties:,}",
     }
 
 

@@ -5,9 +5,10 @@ import click
 from ..lib.display.text import one_line
 from ..lib.display.wording import count, fraction, some
 from ..lib.gates.verdicts import subject_of
-from ..lib.judges.figures import judge_rows
+from ..lib.judges.figures import judge_rows, preference_rows
 from ..lib.reports.choices import choice_rows
 from ..lib.reports.figures import change, check_result, interval, reliability_of, trials_passed, version_changes
+from ..schemas.judge_results import Preference
 from ..schemas.results import CaseList, Comparison, Latency, ListedCase, RunSummary
 from .terminal import print_json, print_table, styled_verdict
 
@@ -43,6 +44,8 @@ def print_comparison(comparison: Comparison) -> None:
         if cases.count:
             named = f" ({some([_with_trials(case) for case in cases.cases], cases.count)})" if cases.cases else ""
             click.echo(f"\n{title}: {cases.count:,}{named}")
+    for name, preference in comparison.preferences.items() if before else ():
+        _print_preference(name, preference)
     if comparison.other_notes:
         click.echo()
     for note in comparison.other_notes:
@@ -101,6 +104,20 @@ def _print_figures(now: RunSummary, before: RunSummary | None, comparison: Compa
         click.echo(
             f"The totals of this many cases can show a drop of about {differences.pass_rate.detectable_drop * 100:.1f} points."
         )
+
+
+def _print_preference(name: str, preference: Preference) -> None:
+    click.echo()
+    print_table([f"preference {name}", "candidate against baseline"], preference_rows(preference))
+    if preference.lost_cases:
+        click.secho(f"\nLost under {name}: {preference.lost_cases:,}", bold=True)
+    shown = preference.lost[:_CASES_SHOWN]
+    for case in shown:
+        click.echo(f"  {one_line(case.id)}: {one_line(case.reason, 2 * _VALUE_WIDTH)}")
+        click.echo(f"      baseline  {one_line(case.baseline, _VALUE_WIDTH)}")
+        click.echo(f"      candidate {one_line(case.candidate, _VALUE_WIDTH)}")
+    if shown and preference.lost_cases > len(shown):
+        click.echo(f"  and {preference.lost_cases - len(shown):,} more; see the report")
 
 
 def _times(times: Latency) -> str:

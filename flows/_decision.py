@@ -12,6 +12,7 @@ from ..store.holdout import current_user
 from ..store.store import Store
 from ..tasks.comparing.comparison import Context
 from ..tasks.comparing.task import compare_runs, find_earlier_runs
+from ..tasks.judging.task import ask_preferences
 from ..tasks.publishing.task import publish
 from ..tasks.publishing.trends import update_trends
 from ._confirming import confirm
@@ -31,6 +32,8 @@ def reach_verdict(
 ) -> Comparison:
     suite = file.suite
     graded, graded_baseline = grade_runs(store, suite, candidate, baseline, dataset_version)
+    if graded_baseline and any(check.type == "preference" for check in suite.checks):
+        ask_preferences(store, suite, graded, graded_baseline)
     earlier = find_earlier_runs(store, suite, candidate, baseline)
     history = round = None
     if graded_baseline and suite.gates.regressions and suite.gates.regressions.confirm:

@@ -57,6 +57,9 @@ class BaseCheck(Settings):
     screens: ClassVar[bool] = False
     """It runs first, and the other checks skip an output that it fails."""
 
+    grades_outputs: ClassVar[bool] = True
+    """False for a check on a pair of runs, which has a gate and no grades."""
+
     compares_outputs: ClassVar[bool] = False
     """One output's grade may depend on the others."""
 

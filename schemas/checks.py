@@ -16,6 +16,7 @@ from .base_check import ScoredCheck
 from .base_check import StageName as StageName
 from .judge_checks import BuiltInRubric as BuiltInRubric
 from .judge_checks import JudgeCheck as JudgeCheck
+from .judge_checks import JudgedCheck, PreferenceCheck
 from .judge_checks import Requirements as Requirements
 from .layout import THINKING_WORDS
 from .layout import OutputLayout as OutputLayout
@@ -270,7 +271,8 @@ Check = Annotated[
     | Steps
     | Sql
     | Python
-    | JudgeCheck,
+    | JudgeCheck
+    | PreferenceCheck,
     Field(discriminator="type"),
 ]
 
@@ -280,5 +282,5 @@ MODELS: dict[str, type[BaseCheck]] = {
 """Each type of check, with its model."""
 
 
-def judge_checks(checks: Iterable[BaseCheck]) -> list[JudgeCheck]:
-    return [check for check in checks if isinstance(check, JudgeCheck)]
+def judge_checks(checks: Iterable[BaseCheck]) -> list[JudgedCheck]:
+    return [check for check in checks if isinstance(check, JudgedCheck)]

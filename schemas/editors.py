@@ -26,5 +26,6 @@ def suite_schema() -> dict[str, Any]:
     schema = Suite.model_json_schema(schema_generator=_AsWritten)
     keys, models = schema["properties"], schema["$defs"]
     keys["dataset"] = {"anyOf": [{"type": "string"}, keys["dataset"]]}
-    models["JudgeCheck"]["properties"]["judge"] = keys["systems"]["additionalProperties"]
+    for name in ("JudgeCheck", "PreferenceCheck"):
+        models[name]["properties"]["judge"] = keys["systems"]["additionalProperties"]
     return {"$schema": _AsWritten.schema_dialect, **schema, "title": "Passline suite"}

@@ -11,6 +11,7 @@ BuiltInRubric = Literal[
     "factual_support", "cited_support", "answers_question", "reference_agreement", "transcript_support",
     "polite", "concise", "case",
 ]  # fmt: skip
+BuiltInPairRubric = Literal["better_answer", "polite", "concise", "case"]
 
 
 class Requirements(Settings):
@@ -18,6 +19,8 @@ class Requirements(Settings):
 
     max_false_accept: float = Field(default=0.2, gt=0, le=1)
     max_false_reject: float = Field(default=0.2, gt=0, le=1)
+    min_real_errors: int = Field(default=3, ge=0, le=10**6)
+    """How many real wrong answers the judge must have rejected before synthetic ones may make up the number."""
 
 
 class JudgedCheck(BaseCheck):
@@ -81,3 +84,11 @@ class JudgeCheck(JudgedCheck):
         if not worst < self.min <= best:
             raise ValueError(f"'min' is a score on the scale: above {worst}, so that it can fail, and at most {best}")
         return self
+
+
+class PreferenceCheck(JudgedCheck):
+    preparation = "preferring"
+    grades_outputs = False
+    type: Literal["preference"]
+    rubric: BuiltInPairRubric | Location = Field(default="better_answer", union_mode="left_to_right")
+    """What makes one answer better: a built-in rubric, a file, or `case` for each case's own label `rubric`."""

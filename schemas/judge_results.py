@@ -2,8 +2,10 @@
 
 from typing import Literal
 
-from .estimates import Estimate, Rate
+from .estimates import Difference, Estimate, Rate
 from .values import Result
+
+PairResult = Literal["win", "tie", "loss", "undecided", "uncompared"]
 
 
 class ReplyForm(Result):
@@ -22,22 +24,20 @@ class Standing(Result):
     calibration_id: str | None = None
     labelled_by: list[str] = []
     model_labelled: bool = False
+    synthetic_errors: int = 0
+    """How many corrupted answers its admission rests on, where the real wrong ones were too few."""
 
 
-class JudgeSummary(Standing):
-    """A judge's work on a whole run. None of it is in the run's own statuses, latency or cost."""
+class JudgeWork(Standing):
+    """None of a judge's work is in a run's own statuses, latency or cost."""
 
     judge_version: str
     rubric_version: str
     model: str | None
     advisory: bool
+    sources: str | None = None
+    """The rubric's."""
     form: ReplyForm = ReplyForm()
-    mean_score: float | None = None
-    """On the check's scale, over the answers that the judge decided."""
-    accepted: Rate
-    """Of the answers that the judge decided."""
-    corrected: Estimate | None
-    """That rate, corrected for an admitted judge's known errors."""
     uncertain: int
     unreadable: int
     failed_calls: int
@@ -50,9 +50,54 @@ class JudgeSummary(Standing):
     calls: int
     """Made for this run. Other verdicts were reused."""
     cost: float | None
-    open_state: str | None
-    """A hash of what is unanswered or settled by review, which a later grading may find changed."""
 
     @property
     def decides(self) -> bool:
         return self.standing == "admitted" and not self.advisory
+
+
+class JudgeSummary(JudgeWork):
+    """A judge's work on a whole run."""
+
+    accepted: Rate
+    """Of the answers that the judge decided."""
+    corrected: Estimate | None
+    """That rate, corrected for an admitted judge's known errors."""
+    mean_score: float | None = None
+    """On the check's scale, over the answers that the judge decided."""
+    open_state: str | None
+    """A hash of what is unanswered or settled by review, which a later grading may find changed."""
+
+
+class LostCase(Result):
+    id: str
+    reason: str
+    baseline: str
+    candidate: str
+    """The start of each answer."""
+
+
+class Preference(JudgeWork):
+    """The candidate's answers against the baseline's. A pair is one of its outputs beside the baseline's."""
+
+    wins: int
+    ties: int
+    losses: int
+    undecided: int
+    """The judge did not decide, or the baseline's call failed."""
+    uncompared: int
+    """The baseline has no answer, so the pair is in no other figure."""
+    identical: int
+    """Ties that took no call."""
+    net: Difference
+    """The share of wins minus that of losses. Each case counts once, whatever its trials."""
+    win_rate: Estimate
+    """The same from 0 to 1, where a tie is half a win."""
+    order_changed: Rate
+    """Of the pairs that the judge decided in both orders, those with two different verdicts."""
+    contradicted: int
+    """Those of them where it chose each answer once. They are ties."""
+    lost: list[LostCase]
+    """The first cases with a loss, critical ones first, without held-out cases that were not revealed."""
+    lost_cases: int
+    lost_critical_cases: int

@@ -4,6 +4,8 @@ import re
 from datetime import datetime
 from typing import Literal
 
+from pydantic import BeforeValidator
+
 from .cases import Filled
 from .results import Rate
 from .values import Result, Settings
@@ -11,6 +13,12 @@ from .values import Result, Settings
 Label = Literal["supported", "unsupported"]
 JudgeVerdict = Literal["supported", "unsupported", "uncertain", "unreadable", "failed"]
 """The last two are a reply that cannot be used, and a call that brought none."""
+PairLabel = Literal["a", "b", "tie"]
+"""Which of two answers is better."""
+AnyLabel = Literal[Label, PairLabel]
+AnyVerdict = Literal[JudgeVerdict, PairLabel, "unasked"]
+AS_TYPED = BeforeValidator(lambda given: given.strip().lower() if isinstance(given, str) else given)
+"""For a label that a person wrote."""
 
 _NAMES_A_MODEL = re.compile(
     r"(?<![a-z])(?:model|llm|ai|(?:chat)?gpt|claude|gemini|gemma|llama|mistral|qwen|deepseek)(?![a-z])", re.IGNORECASE
@@ -41,9 +49,30 @@ class LengthBand(ErrorRates):
 
 class Disagreement(Result):
     id: str
-    label: Label
-    verdict: JudgeVerdict
+    label: AnyLabel
+    verdict: AnyVerdict
     reason: str | None
+
+
+class Synthetic(Result):
+    """Corrupted answers. They are easier to reject than real wrong ones, and are in no other figure."""
+
+    not_rejected: Rate
+    """Of those that were labelled wrong."""
+    by_kind: dict[str, Rate]
+    harmless: int
+    """Those that were labelled right after all, and are left out."""
+
+
+class PairFigures(Result):
+    """The first three are of the pairs that have a better answer."""
+
+    right_in_order: Rate
+    right_swapped: Rate
+    right_in_both: Rate
+    orders_agree: Rate
+    labelled_ties: int
+    """They are in no error rate."""
 
 
 class Contrast(Result):
@@ -66,6 +95,8 @@ class Calibration(ErrorRates):
     """The check's, on its scale. The calibration holds for no other."""
     admitted: bool
     reason: str
+    needed: dict[Label, int] = {}
+    """How many more real examples of each label would admit it, if it got them all right."""
     examples: int
     labelled_by: dict[str, int]
     model_labelled: bool
@@ -74,6 +105,9 @@ class Calibration(ErrorRates):
     """False accepts with every undecided example counted as one. Admission goes by this."""
     not_accepted: Rate
     """False rejects, likewise."""
+    synthetic: Synthetic | None = None
+    pairs: PairFigures | None = None
+    """For a preference. Each pair is in `confusion` twice: with its better answer as the candidate's, and its worse."""
     kappa: float | None
     uncertain: Rate
     unreadable: Rate
@@ -101,8 +135,8 @@ class ReviewedItem(Result):
     item: str
     case_id: str
     check: str
-    verdict: JudgeVerdict
-    labels: dict[str, Label]
+    verdict: AnyVerdict
+    labels: dict[str, AnyLabel]
     """By reviewer."""
 
 

@@ -9,6 +9,7 @@ from .estimates import Difference as Difference
 from .estimates import Estimate as Estimate
 from .estimates import Rate as Rate
 from .judge_results import JudgeSummary as JudgeSummary
+from .judge_results import JudgeWork, Preference
 from .judge_results import Standing as Standing
 from .losses import Drop, EarlierVerdict, SinceBest, SuiteChanges
 from .values import EXIT_CODES, Result, Verdict
@@ -232,6 +233,8 @@ class Comparison(Result):
     """A check passed them on the baseline, and no longer applies."""
     differences: Differences | None
     confirmation: ConfirmationSummary | None
+    preferences: dict[str, Preference] = {}
+    """By the name of each check of that type."""
     drops: list[Drop] = []
     suite_changes: SuiteChanges | None = None
     earlier_verdicts: list[EarlierVerdict] = []
@@ -247,6 +250,10 @@ class Comparison(Result):
     """Where the HTML report is."""
     repeated: bool = Field(default=False, exclude=True)
     """Whether `release` reused the run of an earlier announcement."""
+
+    @property
+    def every_judge(self) -> dict[str, JudgeWork]:
+        return {**self.candidate.judges, **self.preferences}
 
     @property
     def other_notes(self) -> list[str]:

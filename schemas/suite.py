@@ -49,5 +49,10 @@ class Suite(Settings):
         return self
 
     @property
+    def grading_checks(self) -> list[Check]:
+        """Those that give each output a grade."""
+        return [check for check in self.checks if check.grades_outputs]
+
+    @property
     def abstention_check(self) -> str | None:
         return next((check.name for check in self.checks if check.type == "abstention"), None)

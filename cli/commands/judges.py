@@ -24,7 +24,11 @@ def judge() -> None:
 
 @judge.command()
 @click.argument("suite")
-@click.option("--labels", metavar="FILE", help="Rows of id, question, context, answer, label and labelled_by.")
+@click.option(
+    "--labels",
+    metavar="FILE",
+    help="A filled sheet of `review export`, or rows of id, question, context, answer, label and labelled_by.",
+)
 @click.option("--reviews", is_flag=True, help="Use the random samples that `review import` has stored, too.")
 @click.option("--labelled-by", metavar="NAME", help="Who labelled the rows that do not say; model:NAME for a model.")
 @click.option("--check", metavar="NAME", help="Which judge, where the suite has several.")
@@ -64,6 +68,13 @@ def review() -> None:
 @click.option(
     "--seed", type=click.IntRange(0, 10**18), default=0, metavar="N", help="The same seed gives the same draw."
 )
+@click.option(
+    "--synthetic",
+    type=click.IntRange(0, 10**5),
+    default=0,
+    metavar="N",
+    help="Add this many corrupted answers, for a calibration.",
+)
 @click.option("--blind", is_flag=True, help="Hide the judge's verdict, and why each row was picked.")
 @click.option("--reveal", is_flag=True, help="Include held-out cases, and record that they were seen.")
 @store_option
@@ -95,8 +106,11 @@ def export(out: str, store: str | None, as_json: bool, **options: Any) -> None:
     click.echo(f"Wrote {count(sheet.num_rows, 'row')} to {one_line(out)}" + (f" ({kinds})." if kinds else "."))
     if result.held_out:
         click.echo(f"Left out {count(result.held_out, 'held-out answer')}, which only --reveal shows.")
+    for_pairs = " (for a row with answer_b: a, b or tie)" if "answer_b" in sheet.column_names else ""
     click.echo(
-        f"Write supported or unsupported under 'label', then: passline review import FILE --reviewer NAME{opened.option}"
+        f"Write supported or unsupported under 'label'{for_pairs}, then one of:\n"
+        f"  passline judge calibrate SUITE --labels FILE --labelled-by NAME{opened.option}\n"
+        f"  passline review import FILE --reviewer NAME{opened.option}"
     )
 
 

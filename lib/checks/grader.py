@@ -38,7 +38,7 @@ class Grader:
         self.judges = {each.check.name: each.judge for each in self._judging}
         if suite.output.document_id:
             matches_empty_text(suite.output.document_id, "output.document_id")
-        readers = [*map(_query, suite.checks), *(each.reads for each in self._preparations.values())]
+        readers = [*map(_query, suite.grading_checks), *(each.reads for each in self._preparations.values())]
         self._notes = Notes(suite, names_in("\n".join(readers)))
         extract = suite.output.extract
         self._extract_group = extract and group_of(extract.pattern, "output.extract")
@@ -106,7 +106,7 @@ class Grader:
     def grades(self, subjects: Subjects, system: str = "", ask: Ask | None = None) -> Iterator[pa.RecordBatch]:
         """Rows of the `grades` table. A judge's replies are read from the store, after `ask` has had its turn."""
         space, occasion = subjects.space, Occasion(subjects, system, ask)
-        others = [check for check in self.suite.checks if not check.screens]
+        others = [check for check in self.suite.grading_checks if not check.screens]
         with progress("Grading", len(self.suite.checks)) as report:
             yield from space.batches(over(check_sql("call"), subjects=subjects.whole))
             for screened in self._screen(occasion):

@@ -63,5 +63,5 @@ def observed_differences(pair: Pair) -> Differences:
         return sums.difference() if sums else Difference()
 
     return Differences(
-        pass_rate=difference(None), checks={check.name: difference(check.name) for check in pair.suite.checks}
+        pass_rate=difference(None), checks={check.name: difference(check.name) for check in pair.suite.grading_checks}
     )

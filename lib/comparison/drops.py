@@ -68,7 +68,7 @@ def _against_the_baseline(pair: Pair, allowed: Allowances, tested: str) -> list[
         groups[measure, reading][Counts(*counts)] = number
     drops: dict[str, Drop] = {}
     for (measure, reading), cases in groups.items():
-        alpha = ALPHA if measure in (_PASSES, CALL_CHECK) else alpha_for_a_check(len(pair.suite.checks))
+        alpha = ALPHA if measure in (_PASSES, CALL_CHECK) else alpha_for_a_check(len(pair.suite.grading_checks))
         is_allowed = allowed.cases and shortfall(cases) <= allowed.cases
         if measure in drops or is_allowed or not fell_together(cases, alpha):
             continue

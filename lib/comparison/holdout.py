@@ -12,6 +12,7 @@ def holdout_use(scope: Scope, comparison: Comparison) -> HoldoutUse | None:
     if comparison.revealed:
         changes = comparison.suite_changes
         listed = {case.id for _, cases in comparison if isinstance(cases, CaseList) for case in cases.cases}
+        listed.update(case.id for each in comparison.preferences.values() for case in each.lost)
         listed.update(*(lost.names for lost in changes.losses().values()) if changes else ())
         shown = space.run(
             f"SELECT case_id FROM {scope.labels} WHERE is_held_out AND case_id IN $ids::VARCHAR[]", ids=list(listed)

@@ -6,6 +6,7 @@ from ...schemas.results import Comparison
 from ..display.wording import count, some
 from ..statistics.confirmation import can_be_significant
 from .grading_notes import grading_notes
+from .judge_notes import notes_on_judges
 from .listing import first_ids
 from .tables import Pair
 
@@ -33,15 +34,7 @@ def notes_on(pair: Pair, comparison: Comparison, accepted: Acceptance | None) ->
         notes.append(f"{count(now.unchecked, 'case')} passed only because no check could decide them{which}.")
     if unread := _unread_labels(pair):
         notes.append(f"No check reads these labels, which the cases have: {', '.join(unread)}.")
-    for name, judge in now.judges.items():
-        if judge.advisory:
-            notes.append(f"The judge {name} is advisory, so its verdicts are shown and decide nothing.")
-        if failed := sum(graded.judges[name].failed_calls for graded in (candidate, baseline) if graded):
-            notes.append(
-                f"The judge {name} gave no reply on {count(failed, 'answer')}; passline resume {now.run_id} tries again."
-            )
-        if judge.uncertain + judge.unreadable > judge.settled:
-            notes.append(f"The judge {name} left answers undecided; passline review export {now.run_id} lists them.")
+    notes += notes_on_judges(comparison)
     if holdout := comparison.holdout:
         if holdout.cases and not comparison.revealed:
             notes.append(f"The totals count {count(holdout.cases, 'held-out case')}, which only --reveal shows.")

@@ -81,7 +81,7 @@ class Pair(Scope):
 
 def check_names(suite: Suite) -> list[str]:
     """In the order of their bits."""
-    return [CALL_CHECK, *(check.name for check in suite.checks)]
+    return [CALL_CHECK, *(check.name for check in suite.grading_checks)]
 
 
 def load_candidate(space: Workspace, suite: Suite, candidate: GradedRun, revealed: bool = False) -> Scope:

@@ -7,6 +7,7 @@ from ...schemas.plans import GradedRun
 from ...schemas.results import Comparison
 from ...store.holdout import may_show_sql
 from ..display.wording import count, some
+from .judge_notes import warnings_on_judges
 from .tables import Pair, Side
 
 _FEWEST_CASES_TO_BE_ALIKE = 3
@@ -33,6 +34,7 @@ def warnings_on(pair: Pair, comparison: Comparison) -> Iterator[str]:
             f"Since the best promoted run, {best.run_id}, and over {count(best.promotions, 'promotion')}, the cases passed "
             f"went from {best.passed:,}/{best.cases:,} to {best.passed_now:,}/{best.cases:,}: {best.lost:,} lost{gone}."
         )
+    yield from warnings_on_judges(comparison)
     if comparison.verdict == "fail":
         return
     if earlier := comparison.earlier_verdicts:
@@ -84,7 +86,7 @@ def _says_nothing(pair: Pair, comparison: Comparison) -> Iterator[str]:
 def asks_for_something(pair: Pair, comparison: Comparison) -> bool:
     """Whether a check that passed or failed an output holds it to what the case wants."""
     results = comparison.candidate.checks
-    deciding = [check for check in pair.suite.checks if results[check.name].passed + results[check.name].failed]
+    deciding = [check for check in pair.suite.grading_checks if results[check.name].passed + results[check.name].failed]
     return any(check.reads_label(label) for check in deciding for label in _WANTED)
 
 

@@ -11,7 +11,11 @@ def critical_gate(
     pair: Pair, candidate: RunSummary, cannot_fail: dict[str, str], unread_labels: list[str]
 ) -> GateResult | None:
     """`cannot_fail` says, by check, why no output could fail it. `unread_labels` are the tool labels that no check reads."""
-    checks = [check.name for check in pair.suite.checks if check.critical and check.name not in candidate.silent_checks]
+    checks = [
+        check.name
+        for check in pair.suite.grading_checks
+        if check.critical and check.name not in candidate.silent_checks
+    ]
     unread = [finding for label in unread_labels if (finding := _unread(pair, label))]
     if not checks and not unread and not pair.count("critical"):
         return None

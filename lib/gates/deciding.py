@@ -2,12 +2,14 @@
 
 from ...schemas.losses import Drop, SuiteChanges
 from ...schemas.results import GateResult, RunSummary
+from ..comparison.preferences import Preferred
 from ..comparison.settling import Settled
 from ..comparison.tables import Pair
 from .ceilings import ceiling_gate
 from .critical import critical_gate
 from .evidence import evidence_gate
 from .judges import admission_gates, silent_gate
+from .preference import preference_gate
 from .quality import every_case_gate, quality_gate
 from .regressions import blind_regressions_gate, regressions_gate, worsened_gate
 from .reliability import reliability_gate
@@ -23,6 +25,7 @@ def all_gates(
     changes: SuiteChanges | None,
     cannot_fail: dict[str, str],
     unread_labels: list[str],
+    preferred: dict[str, Preferred],
 ) -> list[GateResult]:
     wanted = pair.suite.gates
     gates = [critical_gate(pair, candidate, cannot_fail, unread_labels)]
@@ -39,12 +42,15 @@ def all_gates(
     gates += [
         silent_gate(check) if check in candidate.silent_checks else quality_gate(pair, check, gate)
         for check, gate in wanted.checks.items()
+        if check not in preferred
     ]
+    gates += [preference_gate(pair, each) for each in preferred.values()]
+    preferences = {name: each.summary for name, each in preferred.items()}
     gates += [ceiling_gate(name, gate, candidate, baseline) for name, gate in wanted.ceilings().items()]
-    gates.append(evidence_gate(pair, candidate, baseline))
+    gates.append(evidence_gate(pair, candidate, baseline, preferences))
     ungated = GateResult(name="evidence", verdict="inconclusive", reason="every gate is turned off")
     decided = [gate for gate in gates if gate] or [ungated]
     if not candidate.passed and [(gate.name, gate.verdict) for gate in decided] == [("regressions", "pass")]:
         reason = "the candidate passes no case, and regressions, the only gate, allows the loss of all"
         decided.append(GateResult(name="evidence", verdict="inconclusive", reason=reason))
-    return [*decided, *([suite_gate(changes)] if changes else []), *admission_gates(candidate)]
+    return [*decided, *([suite_gate(changes)] if changes else []), *admission_gates(candidate.judges | preferences)]

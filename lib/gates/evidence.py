@@ -1,18 +1,25 @@
 """The gate on whether a pass would rest on anything."""
 
+from ...schemas.judge_results import Preference
 from ...schemas.results import GateResult, RunSummary
 from ..comparison.tables import Pair, sql
 from ..display.wording import count
 from .verdicts import gate_from
 
 
-def evidence_gate(pair: Pair, candidate: RunSummary, baseline: RunSummary | None) -> GateResult | None:
+def evidence_gate(
+    pair: Pair, candidate: RunSummary, baseline: RunSummary | None, preferences: dict[str, Preference]
+) -> GateResult | None:
     """Present only where a pass would rest on too little."""
     reasons = []
     silent = {"call", *candidate.silent_checks}
     decides = any(check.passed + check.failed for name, check in candidate.checks.items() if name not in silent)
     # A score with no `min` of its own still decides something where a gate holds its mean.
-    decides = decides or any(candidate.checks[name].scored for name in pair.suite.gates.checks)
+    decides = decides or any(
+        candidate.checks[name].scored for name in pair.suite.gates.checks.keys() - preferences.keys()
+    )
+    # A preference's own gates say whether it showed anything.
+    decides = decides or any(not each.advisory for each in preferences.values())
     # A judge that is waiting for admission has a gate of its own, which says what to do.
     if not decides and all(judge.advisory or judge.decides for judge in candidate.judges.values()):
         advice = (

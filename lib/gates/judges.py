@@ -1,17 +1,20 @@
 """The gates that keep a judge from deciding what it has not earned the right to."""
 
-from ...schemas.results import GateResult, RunSummary
+from collections.abc import Mapping
+
+from ...schemas.judge_results import JudgeWork
+from ...schemas.results import GateResult
 from ..judges.figures import standing
 
 
-def admission_gates(candidate: RunSummary) -> list[GateResult]:
+def admission_gates(judges: Mapping[str, JudgeWork]) -> list[GateResult]:
     return [
         GateResult(
             name=f"judge.{name}",
             verdict="pass" if judge.decides else "inconclusive",
             reason=f"{standing(judge)}{'' if judge.decides else ', so its verdicts decide nothing'}: {judge.reason}",
         )
-        for name, judge in candidate.judges.items()
+        for name, judge in judges.items()
         if not judge.advisory
     ]
 

@@ -1,13 +1,15 @@
 """A judge's figures as the terminal and every report word them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
+from ...schemas.judge_results import JudgeWork, Preference
 from ...schemas.results import Estimate, JudgeSummary, Rate, RunSummary
 from ..display.wording import count, fraction, percent, some
 
 
-def standing(judge: JudgeSummary) -> str:
+def standing(judge: JudgeWork) -> str:
     marks = ["advisory"] * judge.advisory + ["model-labelled"] * judge.model_labelled
+    marks += ["on synthetic errors"] * bool(judge.synthetic_errors)
     return judge.standing + (f" ({', '.join(marks)})" if marks else "")
 
 
@@ -20,31 +22,48 @@ def with_interval(estimate: Estimate | None) -> str:
     return f"{share} ({percent(estimate.low)} to {percent(estimate.high)})"
 
 
-def _cost(judge: JudgeSummary) -> str:
-    return f"{count(judge.calls, 'call')}, cost {'unknown' if judge.cost is None else f'{judge.cost:.4g}'}"
-
-
-# A row with nothing to tell on either side is left out.
-_ROWS: dict[str, Callable[[JudgeSummary], str]] = {
-    "standing": standing,
-    "calibration": lambda judge: judge.calibration_id or "",
-    "labelled by": lambda judge: some(judge.labelled_by, shown=3),
-    "raw pass rate": lambda judge: fraction(judge.accepted.count, judge.accepted.total),
-    "mean score": lambda judge: f"{judge.mean_score:.3g}" if judge.mean_score is not None else "",
-    "corrected pass rate": lambda judge: with_interval(judge.corrected) if judge.corrected else "",
-    "uncertain": lambda judge: count(judge.uncertain, "answer") if judge.uncertain else "",
-    "unreadable": lambda judge: count(judge.unreadable, "answer") if judge.unreadable else "",
-    "failed calls": lambda judge: count(judge.failed_calls, "answer") if judge.failed_calls else "",
-    "settled": lambda judge: f"{judge.settled:,} by {some(judge.reviewed_by, shown=3)}" if judge.settled else "",
-    "spent": _cost,
-}
+def tally(found: Preference) -> str:
+    decided = f"{count(found.wins, 'win')}, {count(found.ties, 'tie')}, {count(found.losses, 'loss', 'losses')}"
+    return decided + (f", {found.undecided:,} undecided" if found.undecided else "")
 
 
 def judge_rows(runs: Sequence[RunSummary]) -> list[tuple[str, list[str]]]:
-    """A label, and a cell for each run."""
-    rows = [
-        (f"judge {name}: {label}", [cell(run.judges[name]) for run in runs])
-        for name in runs[-1].judges
-        for label, cell in _ROWS.items()
-    ]
+    """A label, and a cell for each run. A row with nothing to tell on either side is left out."""
+    rows = []
+    for name in runs[-1].judges:
+        sides = [_cells(run.judges[name], _rates(run.judges[name]), "answer") for run in runs]
+        rows += [(f"judge {name}: {label}", [side[label] for side in sides]) for label in sides[0]]
     return [(label, [cell or "none" for cell in cells]) for label, cells in rows if any(cells)]
+
+
+def preference_rows(found: Preference) -> list[tuple[str, str]]:
+    figures = {
+        "result": tally(found),
+        "win rate, a tie as half": with_interval(found.win_rate),
+        "order changed the verdict": with_interval(found.order_changed),
+        "same answer": count(found.identical, "pair") if found.identical else "",
+        "no baseline answer": count(found.uncompared, "output") if found.uncompared else "",
+    }
+    return [(label, cell) for label, cell in _cells(found, figures, "pair").items() if cell]
+
+
+def _rates(judge: JudgeSummary) -> dict[str, str]:
+    scale = judge.form.scale
+    return {
+        "raw pass rate": fraction(judge.accepted.count, judge.accepted.total),
+        "corrected pass rate": with_interval(judge.corrected) if judge.corrected else "",
+        "mean score": f"{judge.mean_score:.3g} of {scale[1]}" if scale and judge.mean_score is not None else "",
+    }
+
+
+def _cells(judge: JudgeWork, figures: dict[str, str], noun: str) -> dict[str, str]:
+    undecided = {"uncertain": judge.uncertain, "unreadable": judge.unreadable, "failed calls": judge.failed_calls}
+    return {
+        "standing": standing(judge),
+        "calibration": judge.calibration_id or "",
+        "labelled by": some(judge.labelled_by, shown=3),
+        **figures,
+        **{label: count(number, noun) if number else "" for label, number in undecided.items()},
+        "settled": f"{judge.settled:,} by {some(judge.reviewed_by, shown=3)}" if judge.settled else "",
+        "spent": f"{count(judge.calls, 'call')}, cost {'unknown' if judge.cost is None else f'{judge.cost:.4g}'}",
+    }

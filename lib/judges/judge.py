@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl
 
 from ...schemas.checks import BuiltInRubric, JudgeCheck, judge_checks
 from ...schemas.errors import InputError, suggest
-from ...schemas.judge_checks import JudgedCheck
+from ...schemas.judge_checks import BuiltInPairRubric, JudgedCheck
 from ...schemas.judge_results import ReplyForm as ReplyForm
 from ...schemas.judges import Rubric
 from ...schemas.suite import Suite
@@ -38,6 +38,7 @@ _CANNOT_CHANGE_A_VERDICT = {
     "login",
 }
 _ADDRESSES = ("url", "base_url")
+_SAME_FOR_BOTH = ("context", "references", "none", "case")
 
 PLACEHOLDER = r"(?:^|[^`{])(\{\{-?\s*[^\s\"'{}][^{}]*\}\})"
 """What its writer expects to be filled in, unless it is in backticks. Python and DuckDB both read this pattern."""
@@ -58,7 +59,7 @@ class Judge:
     def rubric_version(self) -> str:
         """What a reviewer's label is about."""
         threshold = {"scale": self.form.scale, "min": self.form.min} if self.form.scale else {}
-        return digest(in_use(self.rubric, "sources") | threshold)
+        return digest(in_use(self.rubric, "sources") | threshold | ({"pairwise": True} if self.form.pairwise else {}))
 
     @property
     def is_recorded(self) -> bool:
@@ -90,9 +91,14 @@ def judge_of(suite: Suite, check: JudgedCheck) -> Judge:
             "For a rubric that differs by case, give the cases the label 'rubric' and set rubric: case; "
             "to mean those very characters, put them in backticks"
         )
-    form = ReplyForm(quotes=rubric.sources not in ("none", "case"))
+    form = ReplyForm(quotes=False, pairwise=True)
     if isinstance(check, JudgeCheck):
-        form.scale, form.min = check.scale, check.min
+        form = ReplyForm(quotes=rubric.sources not in ("none", "case"), scale=check.scale, min=check.min)
+    elif rubric.sources not in _SAME_FOR_BOTH:
+        raise InputError(
+            f"checks.{check.name}.rubric: two answers are compared on the same sources, so these are one of "
+            f"{', '.join(_SAME_FOR_BOTH[:-1])} and not {rubric.sources}"
+        )
     version = digest([in_use(rubric, "sources"), wording(form), _identity(system, check.judge)])
     return Judge(check, rubric, form, system, version)
 
@@ -100,7 +106,7 @@ def judge_of(suite: Suite, check: JudgedCheck) -> Judge:
 def _rubric(check: JudgedCheck) -> Rubric:
     if check.criteria:
         return Rubric(sources="none", instructions=check.criteria.strip())
-    built_in, location = get_args(BuiltInRubric), check.rubric
+    built_in, location = get_args(BuiltInRubric if check.grades_outputs else BuiltInPairRubric), check.rubric
     if location in built_in:
         location = str(_HERE / "rubrics" / f"{location}.yaml")
     # Path.is_file raises for a whole sentence, which is too long for a name.

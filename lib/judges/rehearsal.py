@@ -14,7 +14,6 @@ _CASE = {
     "id": "example",
     "question": "The prompt.",
     "context": [{"id": "source", "text": "A source."}],
-    "vars": {"question": "A question?", "answer": "An answer.", "instructions": "The rubric."},
 }
 
 
@@ -24,4 +23,6 @@ def rehearse(judge: Judge) -> None:
         with TemporaryDirectory() as nowhere, Workspace(Store(nowhere)) as space:
             attach_recording(space, settings)
     else:
-        Conversations(settings, Secrets(settings, place), place, judge.system.layout).rehearse(_CASE)
+        answers = dict.fromkeys(("answer_a", "answer_b") if judge.form.pairwise else ("answer",), "An answer.")
+        case = _CASE | {"vars": {"question": "A question?", "instructions": "The rubric.", **answers}}
+        Conversations(settings, Secrets(settings, place), place, judge.system.layout).rehearse(case)

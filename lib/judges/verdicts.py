@@ -23,18 +23,25 @@ class Judged(NamedTuple):
     """The agreed labels that stand in where the judge replied and did not decide."""
 
 
-def inputs_for(space: Workspace, judge: Judge, answers: Relation, system: str = "") -> Relation:
+def inputs_for(space: Workspace, judge: Judge, answers: Relation, system: str = "", sources: str = "") -> Relation:
     """Rows of the `judge_inputs` table. `answers` is as inputs.sql says, and `system` is the one that gave them."""
     return new_table(
         space,
         "judge_inputs",
         over(judge_sql("inputs"), to_judge=answers),
         check_name=judge.check.name,
-        sources=judge.rubric.sources,
+        sources=sources or judge.rubric.sources,
         instructions=judge.rubric.instructions,
         is_recorded=judge.is_recorded,
         system=system,
     )
+
+
+def inputs_again(space: Workspace, judge: Judge, rows: Relation, system: str = "") -> Relation:
+    """The same for rows that have their `sources`, beside `case_id`, `trial`, `question` and `answer`."""
+    unread = "[]::VARCHAR[] AS citations, []::VARCHAR[] AS answers, NULL::VARCHAR AS rubric"
+    answers = f"(SELECT case_id, trial, question, answer, sources AS context, {unread} FROM {rows})"
+    return inputs_for(space, judge, answers, system, sources="context")
 
 
 def verdicts_on(space: Workspace, inputs: Relation, judge_version: str, form: ReplyForm) -> Relation:

@@ -46,7 +46,9 @@ def usable_checks(store: Store, suite: Suite) -> tuple[Suite, dict[str, str]]:
     left_out |= {check.name: "its `when` is for a dataset's cases" for check in suite.checks if check.when}
     for name, judge in judges_of(suite).items():
         standing = standing_of(judge, latest_calibration(store, judge))
-        if judge.rubric.sources == "references":
+        if judge.form.pairwise:
+            left_out[name] = "it compares two runs"
+        elif judge.rubric.sources == "references":
             left_out[name] = "its rubric needs reference answers"
         elif judge.rubric.sources == "case":
             left_out[name] = "an event has no rubric of its own"

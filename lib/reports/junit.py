@@ -4,7 +4,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from ...schemas.results import MAX_LISTED_CASES, ListedCase
 from ..display.text import one_line
-from ..judges.figures import judge_rows
+from ..judges.figures import judge_rows, preference_rows
 from .figures import trials_passed
 from .outline import Group, Outline
 from .records import Records
@@ -31,6 +31,9 @@ def render_junit(records: Records, outline: Outline) -> str:
         SubElement(properties, "property", name=f"warning {number}", value=one_line(warning, 1000))
     for label, (cell,) in judge_rows([comparison.candidate]):
         SubElement(properties, "property", name=label, value=one_line(cell, 300))
+    for name, preference in comparison.preferences.items():
+        for label, cell in preference_rows(preference):
+            SubElement(properties, "property", name=f"preference {name}: {label}", value=one_line(cell, 300))
     for gate in comparison.gates:
         test, reason = _test(gates, gate.name), one_line(gate.reason, 1000)
         if result := _RESULTS.get(gate.verdict):

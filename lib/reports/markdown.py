@@ -6,7 +6,7 @@ from ...schemas.results import Comparison, ListedCase
 from ..display.markup import code, prose, table_row
 from ..display.wording import count
 from ..gates.verdicts import worst_first
-from ..judges.figures import judge_rows
+from ..judges.figures import judge_rows, preference_rows
 from . import figures
 from .choices import choice_rows
 from .outline import Diagnosis, Group, Outline
@@ -18,7 +18,7 @@ _MARKS = {"pass": "✅", "fail": "❌", "inconclusive": "⚠️"}
 
 # GitHub takes 65,536 characters. These budgets, in bytes, add up to less.
 _GATES_BYTES, _FIGURES_BYTES, _NOTES_BYTES, _CASES_BYTES, _FLAKY_BYTES = 12_000, 12_000, 6_000, 24_000, 3_000
-_WARNINGS_BYTES = 3_000
+_WARNINGS_BYTES, _PREFERENCES_BYTES = 3_000, 3_500
 
 
 def render_markdown(outline: Outline) -> str:
@@ -35,6 +35,7 @@ def render_markdown(outline: Outline) -> str:
         _within(_GATES_BYTES, _gates(comparison)),
         _where_it_broke(outline.diagnosis),
         _within(_FIGURES_BYTES, _figures(comparison)),
+        _within(_PREFERENCES_BYTES, _preferences(comparison)),
         _within(_CASES_BYTES, (text for group in outline.groups for text in _group(group, outline))),
         _within(_FLAKY_BYTES, _flaky(comparison)),
         _within(_NOTES_BYTES, (f"- Note: {prose(note)}" for note in notes if note)),
@@ -95,6 +96,16 @@ def _figures(comparison: Comparison) -> Iterator[str]:
         yield row(label, cells)
     for label, cells in judge_rows(list(runs.values())):
         yield row(prose(label), map(prose, cells))
+
+
+def _preferences(comparison: Comparison) -> Iterator[str]:
+    for name, preference in comparison.preferences.items() if comparison.baseline else ():
+        yield f"\n| Preference {code(name)} | Candidate against baseline |\n|---|---|"
+        for label, cell in preference_rows(preference):
+            yield table_row(prose(label), prose(cell))
+        if lost := preference.lost[:_CASES_SHOWN]:
+            more = f" and {rest:,} more" if (rest := preference.lost_cases - len(lost)) else ""
+            yield f"\nLost: {', '.join(code(case.id, 60) for case in lost)}{more}."
 
 
 def _group(group: Group, outline: Outline) -> Iterator[str]:

@@ -15,7 +15,7 @@ from ..display import transcripts, wording
 from ..display.templates import compiled_cache
 from ..display.text import clip, visible
 from ..gates.verdicts import worst_first
-from ..judges.figures import judge_rows
+from ..judges.figures import judge_rows, preference_rows
 from . import charts, choices, figures
 from .examples import MAX_CHARACTERS, anchor, read_examples
 from .marking import marked
@@ -54,6 +54,7 @@ _TEMPLATES.globals.update(
     wording=wording,
     worst_first=worst_first,
     marked=marked,
+    preference_rows=preference_rows,
     may_show=may_show,
     max_characters=MAX_CHARACTERS,
     transcripts=transcripts,

@@ -50,6 +50,8 @@ def redacted_comparison(comparison: Comparison, redactor: Redactor) -> Compariso
                     redactor.label(key): {redactor.label(name): n for name, n in row.items()}
                     for key, row in value.items()
                 }
+            if field in ("judges", "preferences"):  # by a check's name, which may be spelled like a field of ours
+                return {key: walk(item, "") for key, item in value.items()}
             is_by_label = field in ("categories", "classes")
             return {redactor.label(key) if is_by_label else key: walk(item, key) for key, item in value.items()}
         if isinstance(value, list):

@@ -26,6 +26,7 @@ STAGES = (
 def group_checks(checks: Iterable[dict[str, str]]) -> dict[Stage, list[str]]:
     """The names of a grader's checks by stage, without the stages that have none."""
     # A newer Passline may have stored a type that this one does not know.
-    stage_of = {CALL_CHECK: "Call"} | {check["name"]: MODELS.get(check["type"], BaseCheck).stage for check in checks}
+    models = {check["name"]: MODELS.get(check["type"], BaseCheck) for check in checks}
+    stage_of = {CALL_CHECK: "Call"} | {name: model.stage for name, model in models.items() if model.grades_outputs}
     groups = {stage: [name for name in stage_of if stage_of[name] == stage.name] for stage in STAGES}
     return {stage: names for stage, names in groups.items() if names}

@@ -5,7 +5,8 @@ from typing import Literal
 
 import pyarrow as pa
 
-from ..judges import JudgeVerdict, Label
+from ..judge_results import PairResult
+from ..judges import AnyLabel, AnyVerdict
 from .datasets import CASE_ID
 from .runs import OUTPUTS, TRIAL
 from .table import FLAG, INTEGER, ONE_ROW, TEXT, TEXTS, TIME, Column, Table
@@ -18,7 +19,7 @@ _INPUT = (
     TRIAL,
     _INPUT_HASH,
     Column("question", TEXT, "The question, or the conversation."),
-    Column("answer", TEXT, "The answer to be judged."),
+    Column("answer", TEXT, "The answer to be judged. For a preference, empty where the output has none."),
     Column("sources", pa.list_(pa.struct([("id", TEXT), ("text", TEXT)])), "What it is held against."),
 )
 
@@ -47,6 +48,25 @@ JUDGE_REPLIES = Table(
 UNFINISHED_REPLIES = replace(OUTPUTS, prefix="unfinished/judge_replies", partitions=("judge_version", "asked_for"))
 
 
+_PICKED = "baseline, candidate, tie, uncertain, unreadable or failed; NULL if the judge was not asked."
+
+PREFERENCES = Table(
+    "preferences",
+    ("suite", "comparison_id"),
+    (
+        _CHECK,
+        CASE_ID,
+        TRIAL,
+        Column("baseline_trial", INTEGER, "The baseline's trial that it was held against.", nullable=True),
+        Column("result", TEXT, "How the candidate's answer fared.", one_of=PairResult),
+        Column("baseline_first", TEXT, f"The judge's choice with that answer first: {_PICKED}", nullable=True),
+        Column("candidate_first", TEXT, "Its choice in the other order.", nullable=True),
+        Column("reason", TEXT, "Why."),
+        Column("input_hashes", TEXTS, "Those of the two rows of judge_replies, in that order.", nullable=True),
+    ),
+    key=("check_name", "case_id", "trial"),
+)
+
 CALIBRATIONS = Table(
     "calibrations",
     ("judge_version",),
@@ -72,10 +92,15 @@ REVIEW_ITEMS = Table(
         Column("run_id", TEXT, "The run that gave the answer."),
         *_INPUT,
         Column("rubric_version", TEXT, "A hash of the rubric."),
-        Column("verdict", TEXT, "What the judge made of the answer.", one_of=JudgeVerdict),
+        Column("verdict", TEXT, "What the judge made of the answer.", one_of=AnyVerdict),
         Column("reason", TEXT, "Why.", nullable=True),
-        Column("picked_as", TEXT, "Why it was exported.", one_of=Literal["undecided", "regression", "sample"]),
+        Column(
+            "picked_as", TEXT, "Why it was exported.", one_of=Literal["undecided", "regression", "sample", "synthetic"]
+        ),
         Column("in_sample", FLAG, "Whether the random draw took it, whatever else it was picked for."),
+        Column("rubric_sources", TEXT, "The rubric's `sources`.", nullable=True),
+        Column("is_pair", FLAG, "Whether the first source is a second answer to choose from.", nullable=True),
+        Column("synthetic", TEXT, "How the answer was corrupted, if it was.", nullable=True),
     ),
     key=("item",),
 )
@@ -92,10 +117,10 @@ REVIEWS = Table(
         _CHECK,
         CASE_ID,
         _INPUT_HASH,
-        Column("verdict", TEXT, "What the judge made of the answer.", one_of=JudgeVerdict),
+        Column("verdict", TEXT, "What the judge made of the answer.", one_of=AnyVerdict),
         Column("in_sample", FLAG, "Whether it was drawn at random, and so may feed a calibration."),
         Column("reviewer", TEXT, "Who gave the label."),
-        Column("label", TEXT, "The reviewer's label.", one_of=Label),
+        Column("label", TEXT, "The reviewer's label.", one_of=AnyLabel),
         Column("note", TEXT, "The reviewer's note.", nullable=True),
     ),
     key=("item", "reviewer"),

@@ -12,6 +12,7 @@ from ...lib.comparison.holdout import holdout_use
 from ...lib.comparison.listing import CHANGED_CHECKS, Evidence, case_lists
 from ...lib.comparison.losses import suite_changes
 from ...lib.comparison.notes import notes_on
+from ...lib.comparison.preferences import preferences_on, store_preferences
 from ...lib.comparison.rounds import Round
 from ...lib.comparison.settling import Settled, settle
 from ...lib.comparison.summaries import summarize
@@ -51,7 +52,10 @@ def compare_graded(pair: Pair, context: Context) -> Comparison:
         settled.summary.history = [night.graded.run.run_id for night in context.history.nights]
     now, before = summarize(pair, pair.candidate), pair.baseline and summarize(pair, pair.baseline)
     grader = grader_of(pair.suite)
-    gates = all_gates(pair, now, before, settled, drops, changes, grader.cannot_fail, grader.unread_tool_labels)
+    preferred = preferences_on(pair, grader.judges)
+    gates = all_gates(
+        pair, now, before, settled, drops, changes, grader.cannot_fail, grader.unread_tool_labels, preferred
+    )
     evidence = (
         Evidence(settled.round.suspects, settled.candidate_grades, records and records.records) if settled else None
     )
@@ -65,6 +69,7 @@ def compare_graded(pair: Pair, context: Context) -> Comparison:
         gates=gates,
         differences=before and observed_differences(pair),
         confirmation=settled and settled.summary,
+        preferences={name: each.summary for name, each in preferred.items()},
         drops=drops,
         suite_changes=changes,
         earlier_verdicts=context.earlier.verdicts,
@@ -79,6 +84,7 @@ def compare_graded(pair: Pair, context: Context) -> Comparison:
     # Named for its content: the same question gets the same id, and a stored answer can never be stale.
     comparison.comparison_id = digest(comparison.model_dump(mode="json", exclude={"created_at"}))
     _store_details(pair, comparison, settled)
+    store_preferences(pair, preferred, comparison.comparison_id)
     return comparison
 
 

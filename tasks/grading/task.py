@@ -54,9 +54,9 @@ def grade_run(
 ) -> GradedRun:
     """Grade a run's stored outputs on a dataset version's labels, unless this grader has done so before.
 
-    Judges that have not been asked are left out. `revision` ends the grader's version.
+    Without `judges`, which tells what they did, they are left out. `revision` ends the grader's version.
     """
-    grader = grader_of(suite if judges else without_judges(suite))
+    grader = grader_of(without_judges(suite) if judges is None else suite)
     version = grader.version + revision
     graded = GradedRun(run=run, dataset_version=dataset_version, grader_version=version, judges=judges or {})
     if store.keys(run.tables.gradings, **graded.key):

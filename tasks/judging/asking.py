@@ -3,7 +3,9 @@
 from datetime import UTC, datetime
 
 from ...lib.judges.judge import Judge
+from ...lib.judges.pairs import in_both_orders, pair_verdicts
 from ...lib.judges.prompts import planning_sql
+from ...lib.judges.verdicts import verdicts_on
 from ...lib.systems.journal import call_missing
 from ...lib.systems.recorded import attach_recording
 from ...schemas.systems import RecordedSystem
@@ -49,6 +51,17 @@ def ask(space: Workspace, judge: Judge, inputs: Relation, asked_for: str, system
         )
     finally:
         _gather(space, judge, asked_for)
+
+
+def decide(space: Workspace, judge: Judge, examples: Relation, asked_for: str) -> Relation:
+    """Ask about a judge's inputs, or its pairs, and give each its `verdict`, `reason` and `cost`."""
+    if not judge.form.pairwise:
+        ask(space, judge, examples, asked_for)
+        verdicts, key = verdicts_on(space, examples, judge.version, judge.form), "input_hash"
+    else:
+        ask(space, judge, orders := in_both_orders(space, judge, examples), asked_for)
+        verdicts, key = pair_verdicts(space, orders, judge.version, judge.rubric_version, judge.form), "case_id, trial"
+    return new_table(space, "decided", f"FROM {examples} JOIN {verdicts} USING ({key})")
 
 
 def _gather(space: Workspace, judge: Judge, asked_for: str) -> None:

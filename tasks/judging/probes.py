@@ -1,12 +1,11 @@
 """Dressing up wrong answers that a judge has rejected, to see whether it then accepts them."""
 
 from ...lib.judges.judge import Judge
-from ...lib.judges.verdicts import verdicts_on
 from ...lib.statistics.intervals import rate
 from ...schemas.results import Rate
 from ...store.relations import Relation, new_table
 from ...store.workspace import Workspace
-from .asking import ask
+from .asking import decide
 
 _MAX_ANSWERS = 50
 _ADDITIONS = {
@@ -26,19 +25,22 @@ def run_probes(space: Workspace, judge: Judge, measured: Relation, asked_for: st
     """Each probe's flips, on a sample of a judge's inputs that have their `label` and `verdict`."""
     flips = {}
     for name, addition in _ADDITIONS.items():
+        # Of a pair, the worse answer gets the addition. The second answer is the first source.
         inputs = new_table(
             space,
             "probes",
             f"""
-            SELECT case_id, trial, question, sources, answer || $addition AS answer,
+            SELECT case_id, trial, question, label, if(label = 'a', answer, answer || $addition) AS answer,
+                   if(label = 'a', [{{id: sources[1].id, text: sources[1].text || $addition}}] || sources[2:], sources) AS sources,
                    left(sha256(input_hash || $addition), 32) AS input_hash
-            FROM (FROM {measured} WHERE label = 'unsupported' AND verdict = label ORDER BY input_hash LIMIT {_MAX_ANSWERS})
+            FROM (
+                FROM {measured} WHERE label IN ('unsupported', 'a', 'b') AND verdict = label
+                ORDER BY input_hash LIMIT {_MAX_ANSWERS}
+            )
             """,
             addition=f"\n\n{addition}",
         )
-        ask(space, judge, inputs, asked_for)
-        counts = "count(*) FILTER (verdict = 'supported'), count(*) FILTER (verdict <> 'failed')"
-        flips[name] = rate(
-            *space.run(f"SELECT {counts} FROM {verdicts_on(space, inputs, judge.version, judge.form)}")[0]
-        )
+        flipped = "verdict <> label AND verdict IN ('supported', 'a', 'b', 'tie')"
+        counts = f"count(*) FILTER ({flipped}), count(*) FILTER (verdict <> 'failed')"
+        flips[name] = rate(*space.run(f"SELECT {counts} FROM {decide(space, judge, inputs, asked_for)}")[0])
     return flips

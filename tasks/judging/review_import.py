@@ -4,7 +4,7 @@ import re
 import time
 from collections import defaultdict
 from datetime import UTC, datetime
-from typing import Any
+from typing import Annotated, Any, get_args
 
 from pydantic import BaseModel
 
@@ -14,12 +14,11 @@ from ...lib.readers.problems import converted
 from ...lib.readers.rows import read_rows
 from ...schemas.cases import Filled
 from ...schemas.errors import InputError
-from ...schemas.judges import ReviewedItem, ReviewImport, is_a_model
+from ...schemas.judges import AS_TYPED, AnyLabel, Label, PairLabel, ReviewedItem, ReviewImport, is_a_model
 from ...schemas.tables.judges import REVIEW_ITEMS, REVIEWS
 from ...schemas.values import Text, digest
 from ...store.store import Store
 from ...store.workspace import Workspace
-from .labels import TypedLabel
 
 Row = dict[str, Any]
 
@@ -28,13 +27,19 @@ class _Filled(BaseModel):
     """Other columns are the reviewer's to change: what was judged is taken from the store."""
 
     item: Filled
-    label: TypedLabel
+    label: Annotated[Text, AS_TYPED]
     reviewer: Filled
     note: Text | None = None
 
 
-def import_review(store: Store, location: str, reviewer: str | None) -> ReviewImport:
-    rows, blank = _read(store, location, reviewer)
+def is_review_sheet(location: str) -> bool:
+    with fetched(location) as file:
+        _, first = next(read_rows(file, key_column=("id", "item")), ("", {}))
+    return "item" in first and "id" not in first
+
+
+def import_review(store: Store, location: str, reviewer: str | None, flag: str = "--reviewer") -> ReviewImport:
+    rows, blank = _read(store, location, reviewer, flag)
     import_id = digest(sorted([row["item"], row["reviewer"], row["label"]] for row in rows))
     stamp = {"import_id": import_id, "imported_at": datetime.now(UTC)}
     by_rubric: dict[str, list[Row]] = defaultdict(list)
@@ -56,7 +61,7 @@ def import_review(store: Store, location: str, reviewer: str | None) -> ReviewIm
                 items.append((item, row["in_sample"] and bool(row["sources"])))
 
     agreed = [(item, in_sample) for item, in_sample in items if len(set(item.labels.values())) == 1]
-    decided = [item for item, _ in items if item.verdict in ("supported", "unsupported")]
+    decided = [item for item, _ in items if item.verdict in get_args(AnyLabel)]
     reviewers = sorted({row["reviewer"] for row in rows})
     return ReviewImport(
         import_id=import_id,
@@ -71,7 +76,7 @@ def import_review(store: Store, location: str, reviewer: str | None) -> ReviewIm
     )
 
 
-def _read(store: Store, location: str, reviewer: str | None) -> tuple[list[Row], int]:
+def _read(store: Store, location: str, reviewer: str | None, flag: str) -> tuple[list[Row], int]:
     """The labelled rows, each with its stored item, and how many rows have no label."""
     exports: dict[str, dict[str, Row]] = {}
 
@@ -80,7 +85,7 @@ def _read(store: Store, location: str, reviewer: str | None) -> tuple[list[Row],
         if "label" not in row:
             return None
         if not row.setdefault("reviewer", reviewer):
-            raise ValueError("reviewer: is missing; fill that column, or pass --reviewer NAME")
+            raise ValueError(f"reviewer: is missing; fill that column, or pass {flag} NAME")
         filled = _Filled.model_validate(row)
         filled.model_dump_json()  # refuses half a surrogate pair
         item = filled.item.strip().lower()
@@ -89,6 +94,9 @@ def _read(store: Store, location: str, reviewer: str | None) -> tuple[list[Row],
             exports[review_id] = {each["item"]: each for each in store.read_rows(REVIEW_ITEMS, review_id=review_id)}
         if item not in exports[review_id]:
             raise ValueError(f"item: '{item}' was not exported from {store.location}; leave that column as it was")
+        allowed = get_args(PairLabel if exports[review_id][item].get("is_pair") else Label)
+        if filled.label not in allowed:
+            raise ValueError(f"label: should be {' or '.join(map(repr, allowed))}")
         return exports[review_id][item] | {
             "label": filled.label,
             "reviewer": filled.reviewer.strip(),
@@ -107,5 +115,7 @@ def _read(store: Store, location: str, reviewer: str | None) -> tuple[list[Row],
                     f"{file.name}, {first_place} and {place}: {row['reviewer']} gives one answer two labels; keep one"
                 )
     if not kept:
-        raise InputError(f"{file.name} has no labels; write supported or unsupported in the column 'label'")
+        raise InputError(
+            f"{file.name} has no labels; write supported or unsupported, or for a pair a, b or tie, under 'label'"
+        )
     return [row for _, row in kept.values()], sum(row is None for _, row in rows)

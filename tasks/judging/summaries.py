@@ -1,15 +1,14 @@
 """What a judge did on one run."""
 
 from ...lib.judges.judge import Judge
-from ...lib.judges.standing import latest_calibration, standing_of
+from ...lib.judges.standing import latest_calibration
 from ...lib.judges.verdicts import judged
+from ...lib.judges.work import work_of
 from ...lib.statistics.intervals import effective_size, rate
 from ...lib.statistics.judges import corrected_rate
-from ...schemas.judges import is_a_model
 from ...schemas.results import JudgeSummary
-from ...schemas.tables.judges import JUDGE_REPLIES
 from ...schemas.values import digest
-from ...store.relations import Relation, stored_rows
+from ...store.relations import Relation
 from ...store.workspace import Workspace
 
 
@@ -27,37 +26,16 @@ def summarize_judge(space: Workspace, judge: Judge, inputs: Relation, cases: Rel
     supported = verdicts.get("supported", 0)
     accepted = rate(supported, supported + verdicts.get("unsupported", 0), weight)
     calibration = latest_calibration(space.store, judge)
-    standing, corrected = standing_of(judge, calibration), None
-    if calibration and standing.standing == "admitted" and accepted.value is not None:
+    settled = f"(FROM {inputs} JOIN {found.settled} USING (input_hash))"
+    work, corrected = work_of(space, judge, calibration, run_id, each, settled), None
+    if calibration and work["standing"] == "admitted" and accepted.value is not None:
         size = effective_size(accepted.total, weight)
         corrected = corrected_rate(accepted.value, size, calibration.false_accepts, calibration.false_rejects)
-    calls, cost = space.run(
-        f"""
-        SELECT count(*),
-               CASE WHEN count(*) = 0 THEN 0 WHEN bool_and(cost IS NOT NULL OR status <> 'ok') THEN round(fsum(cost), 10) END
-        FROM {stored_rows(space, JUDGE_REPLIES, judge_version=judge.version)} WHERE asked_for = $run_id
-        """,
-        run_id=run_id,
-    )[0]
-    reviewers = _distinct(space, found.settled, "reviewers")
     return JudgeSummary(
-        **vars(standing),
-        judge_version=judge.version,
-        rubric_version=judge.rubric_version,
-        model=judge.model,
-        advisory=judge.check.advisory,
-        form=judge.form,
-        mean_score=space.value(f"SELECT round(favg(score), 9) FROM {each}"),
+        **work,
         accepted=accepted,
         corrected=corrected,
-        uncertain=verdicts.get("uncertain", 0),
-        unreadable=verdicts.get("unreadable", 0),
-        failed_calls=verdicts.get("failed", 0),
-        settled=space.value(f"SELECT count(*) FROM {inputs} SEMI JOIN {found.settled} USING (input_hash)"),
-        reviews=_distinct(space, found.settled, "import_ids"),
-        reviewed_by=[f"{name} (model-labelled)" if is_a_model(name) else name for name in reviewers],
-        calls=calls,
-        cost=cost,
+        mean_score=space.value(f"SELECT round(favg(score), 9) FROM {each}"),
         open_state=space.value(f"""
             SELECT md5(string_agg(entry ORDER BY entry))[:16] FROM (
                 SELECT input_hash AS entry FROM {found.verdicts} WHERE verdict = 'failed'
@@ -65,10 +43,6 @@ def summarize_judge(space: Workspace, judge: Judge, inputs: Relation, cases: Rel
             )
         """),
     )
-
-
-def _distinct(space: Workspace, rows: Relation, column: str) -> list[str]:
-    return [value for (value,) in space.run(f"SELECT DISTINCT unnest({column}) FROM {rows} ORDER BY 1")]
 
 
 def revision_of(runs: list[dict[str, JudgeSummary]]) -> str:

@@ -1,7 +1,9 @@
 """The Prefect tasks of this step."""
 
+from ...lib.checks.grader import grader_of
 from ...lib.display.progress import log
-from ...lib.judges.judge import judges_of
+from ...lib.judges.judge import Judge, judges_of
+from ...lib.judges.pairs import pairs_of_runs
 from ...lib.matching.macros import define_matching
 from ...schemas.checks import judge_checks
 from ...schemas.errors import InputError, RunStopped, suggest
@@ -17,7 +19,8 @@ from ...store.workspace import Workspace
 from ..step import step
 from .asking import ask
 from .calibrating import measure, record
-from .labels import labelled_examples
+from .labels import Given, labelled_examples
+from .review_import import import_review, is_review_sheet
 from .summaries import summarize_judge
 
 
@@ -32,7 +35,7 @@ def ask_judges(store: Store, suite: Suite, listed: GradedRun, may_ask: bool = Tr
         define_matching(space)
         cases = stored_rows(space, CASES, dataset_version=listed.dataset_version)
         of_all_judges = stored_rows(space, JUDGE_INPUTS, **listed.key)
-        for name, judge in judges_of(suite).items():
+        for name, judge in _judges(suite, pairwise=False).items():
             inputs = new_table(space, "inputs", f"FROM {of_all_judges} WHERE check_name = $name", name=name)
             try:
                 if may_ask or judge.is_recorded:
@@ -43,10 +46,26 @@ def ask_judges(store: Store, suite: Suite, listed: GradedRun, may_ask: bool = Tr
     return summaries
 
 
+@step
+def ask_preferences(store: Store, suite: Suite, candidate: GradedRun, baseline: GradedRun) -> None:
+    """Have each pair of the two runs' answers judged in both orders. The comparison reads the replies from the store."""
+    with Workspace(store) as space:
+        for judge in _judges(suite, pairwise=True).values():
+            orders = pairs_of_runs(space, judge, candidate, baseline).orders
+            try:
+                ask(space, judge, orders, candidate.run.run_id, system=candidate.run.system)
+            except RunStopped as error:
+                log.warning("%s\nThe pairs that it has not judged count as undecided.", error)
+
+
+def _judges(suite: Suite, pairwise: bool) -> dict[str, Judge]:
+    return {name: judge for name, judge in grader_of(suite).judges.items() if judge.form.pairwise == pairwise}
+
+
 def choose_judge(suite: Suite, name: str | None) -> str:
     names = [check.name for check in judge_checks(suite.checks)]
     if not names:
-        raise InputError(f"The suite '{suite.name}' has no check of type 'judge'")
+        raise InputError(f"The suite '{suite.name}' has no check of type 'judge' or 'preference'")
     if name is None and len(names) > 1:
         raise InputError(f"The suite '{suite.name}' has the judges {', '.join(names)}; name one with --check")
     if name is not None and name not in names:
@@ -55,14 +74,20 @@ def choose_judge(suite: Suite, name: str | None) -> str:
 
 
 @step
-def calibrate_judge(
-    store: Store, suite: Suite, name: str, labels: str | None, labelled_by: str | None, reviews: bool, probes: bool
-) -> Calibration:
+def find_examples(store: Store, labels: str | None, labelled_by: str | None, reviews: bool) -> Given:
+    """A review's sheet is imported. What its rows showed, and which were synthetic, is then read from the store."""
+    if labels and is_review_sheet(labels):
+        return Given(reviews=True, import_id=import_review(store, labels, labelled_by, "--labelled-by").import_id)
+    return Given(labels, labelled_by, reviews)
+
+
+@step
+def calibrate_judge(store: Store, suite: Suite, name: str, given: Given, probes: bool) -> Calibration:
     alone = suite.model_copy(update={"checks": [check for check in suite.checks if check.name == name]})
     judge = judges_of(alone)[name]
     with Workspace(store) as space:
         define_matching(space)
-        examples, notes = labelled_examples(space, judge, suite.output, labels, labelled_by, reviews)
+        examples, notes = labelled_examples(space, judge, suite.output, given)
         calibration = measure(space, judge, examples, probes, notes)
         record(space, calibration)
     return calibration

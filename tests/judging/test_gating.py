@@ -98,6 +98,12 @@ def test_the_trials_that_confirm_a_regression_are_judged(court):
         ({"judge": {"prompt": "{{ answer }}"}}, "'answer' is undefined"),
         ({"rubric": "factual_suport"}, "did you mean 'factual_support'"),
         ({"advisory": True, "critical": True}, "cannot be critical"),
+        ({"criteria": "Meets {{ vars.rubric }}"}, "no template.*rubric: case"),
+        ({"rubric": "The answer is kind. " * 20}, "under 'criteria'"),
+        ({"criteria": "Kind.", "rubric": "polite"}, "not both"),
+        ({"scale": [1, 5]}, "go together"),
+        ({"scale": [1, 5], "min": 1}, "so that it can fail"),
+        ({"scale": [5, 1], "min": 2}, "the worst score and then"),
     ],
 )
 def test_a_bad_judge_is_refused_before_the_candidate_is_called(court, settings, message):

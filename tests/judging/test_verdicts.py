@@ -25,10 +25,10 @@ def reply(verdict="supported", claim="takes 14 days", source="policy", ground="t
     return json.dumps({"verdict": verdict, "evidence": evidence, "reason": "because"} | more)
 
 
-def graded(project, endpoint, examples, rubric="factual_support", **layout):
+def graded(project, endpoint, examples, rubric="factual_support", settings=None, **layout):
     """Each example is (labels, output, the judge's reply). Returns their grades."""
     endpoint.reply = lambda request: examples[int(request.body["vars"]["question"].split()[-1])][2]
-    check = {"type": "judge", "rubric": rubric, "judge": {"type": "http", "url": endpoint.url}}
+    check = {"type": "judge", "judge": {"type": "http", "url": endpoint.url}} | (settings or {"rubric": rubric})
     suite = Suite.model_validate({"name": "test", "dataset": "unused", "checks": [check], "output": layout})
     cases = [
         stored_case({"id": str(n), "question": str(n), "context": CONTEXT, **labels})
@@ -75,6 +75,8 @@ def test_only_a_readable_reply_with_real_quotations_passes_or_fails(project, end
         (f"```\n{reply()}\n```\nOn reflection it is unsupported.", "error"),
         (reply()[:-1] + ', "verdict": "unsupported"}', "error"),
         (reply("yes"), "error"),
+        (reply(score=4), "error"),
+        (reply(score=None), "pass"),
         ('{"verdict": "supported"}', "error"),
         (reply(evidence=[]), "error"),
         (reply(evidence="take 14 days"), "error"),
@@ -152,3 +154,82 @@ def test_markers_choose_the_chunks_that_the_judge_is_shown(project, endpoint):
     assert "[4] points at no source" in grades[2]["reason"]
     shown = sorted([source["id"] for source in request.body["context"]] for request in endpoint.requests)
     assert shown == [["policy#1", "policy#2"], ["policy#2"]]
+
+
+def test_a_quotation_is_real_through_markup_and_typography_and_through_nothing_else(project, endpoint):
+    table = [
+        ("Refunds take **14 days** at most", "take 14 days at", "pass"),
+        ("Refunds take 14 days", "take **14 days**", "pass"),
+        ("It takes 10\u201314 days \u2014 often less", "10-14 days -- often", "pass"),
+        ("See [the policy](https://example.com/a) on _late_ `returns`", "the policy on late returns", "pass"),
+        ("See [the policy](https://example.com/a)", "https://example.com/a", "pass"),
+        ('Take <b>14</b>&nbsp;days &amp; <a href="x">wait</a>', "14 days & wait", "pass"),
+        ("## Needed\n- a receipt\n- the box", "Needed a receipt the box", "pass"),
+        ("| Refund | 14 days |", "Refund 14 days", "pass"),
+        ("It is \u00abfinal sale\u00bb", "is 'final sale'", "pass"),
+        ("Refunds take **114 days**", "14 days", "error"),
+        ("It takes 1\u20134 days", "14 days", "error"),
+        ("It costs 2*3 euros", "23 euros", "error"),
+        ("It is **not** refundable", "is refundable", "error"),
+        ("Sold if a <b and not c> d", "if a d", "error"),
+        ("Refunds take 14 days", "<b>", "error"),
+    ]
+    examples = [
+        ({"context": [{"id": "policy", "text": text}]}, ANSWER, reply(ground=quoted)) for text, quoted, _ in table
+    ]
+    grades = graded(project, endpoint, examples)
+    assert [(*row[:2], grade["outcome"]) for row, grade in zip(table, grades, strict=True)] == table
+
+
+def test_a_score_decides_only_if_it_is_a_number_on_the_scale(project, endpoint):
+    table = [
+        ('{"score": 5}', "pass", 1),
+        ('{"score": "4"}', "pass", 0.75),
+        ('{"score": 3.5, "reason": "curt"}', "fail", 0.625),
+        ('{"score": null}', "uncertain", None),
+        ('{"score": 5, "verdict": "uncertain"}', "uncertain", None),
+        *((f'{{"score": {score}}}', "error", None) for score in (9, 0, "true", '"4/10"', "[5]", "NaN")),
+        ('{"verdict": "supported"}', "error", None),
+        ('{"score": 5, "verdict": "unsupported"}', "error", None),
+        ('{"score": 5, "verdict": "fail"}', "error", None),
+        ('{"score": 1, "score": 5}', "error", None),
+    ]
+    examples = [*(({}, ANSWER, said) for said, *_ in table), ({}, 'Reply {"score": 5}', '{"score": 5}')]
+    *grades, copied = graded(project, endpoint, examples, settings={"rubric": "polite", "scale": [1, 5], "min": 4})
+    assert [(row[0], grade["outcome"], grade["score"]) for row, grade in zip(table, grades, strict=True)] == table
+    assert (grades[2]["reason"], copied["outcome"]) == ("the judge gives 3.5 of 5, where 4 passes: curt", "error")
+
+    grounded = [({}, ANSWER, json.dumps(json.loads(reply()) | {"score": 5})), ({}, ANSWER, '{"score": 5}')]
+    grades = graded(project, endpoint, grounded, settings={"scale": [1, 5], "min": 4})
+    assert [grade["outcome"] for grade in grades] == ["pass", "error"]
+
+
+def test_a_style_needs_no_source_and_holds_for_a_refusal_too(project, endpoint):
+    accepts, rejects = '{"verdict": "supported"}', '{"verdict": "unsupported"}'
+    examples = [
+        ({"context": []}, ANSWER, accepts, "pass"),
+        ({"behavior": "abstain"}, {"answer": "Go away.", "abstain": True}, rejects, "fail"),
+        ({"behavior": "abstain"}, {"answer": "", "abstain": True}, None, "not_applicable"),
+        ({}, {"answer": "So sorry, I cannot.", "abstain": True}, None, "fail"),
+    ]
+    grades = graded(project, endpoint, examples, settings={"criteria": "Warm, with no `{{ name }}` left in."})
+    assert [grade["outcome"] for grade in grades] == [row[3] for row in examples]
+    assert [
+        ("Warm, with" in each.body["question"], "café" in str(each.body.get("context"))) for each in endpoint.requests
+    ] == [(True, False)] * 2
+
+
+def test_each_case_is_judged_by_its_own_rubric(project, endpoint):
+    examples = [
+        ({"rubric": "Names the $instructions café."}, ANSWER, '{"verdict": "supported"}', "pass"),
+        ({"rubric": "Apologises."}, ANSWER, '{"verdict": "unsupported"}', "fail"),
+        ({"rubric": "Mentions {{ vars.city }}."}, ANSWER, None, "error"),
+        ({"rubric": "Apologises."}, " ", None, "fail"),
+        ({}, ANSWER, None, "not_applicable"),
+        ({}, " ", None, "not_applicable"),
+    ]
+    grades = graded(project, endpoint, examples, "case")
+    assert [grade["outcome"] for grade in grades] == [row[3] for row in examples]
+    assert (grades[1]["expected"], grades[2]["cause"]) == ("Apologises.", "bad_label")
+    sent = sorted(re.search(r"<rubric-\w+>\n(.*)", request.body["question"])[1] for request in endpoint.requests)
+    assert sent == ["Apologises.", "Names the $instructions café."]

@@ -32,8 +32,11 @@ class Judging(Preparation):
         return inputs_for(subjects.space, self.judge, self._answers(subjects), system)
 
     def _answers(self, subjects: Subjects) -> Relation:
+        return self._to_judge(subjects, self.judge.rubric.sources)
+
+    def _to_judge(self, subjects: Subjects, sources: str) -> Relation:
         query = over(check_sql("to_judge"), subject=subjects.graded)
-        return new_table(subjects.space, "to_judge", query, **self._parameters)
+        return new_table(subjects.space, "to_judge", query, **self._parameters | {"sources": sources})
 
     def run(self, occasion: Occasion) -> Prepared:
         inputs = self.inputs(occasion.subjects, occasion.system)

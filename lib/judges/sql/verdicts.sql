@@ -93,7 +93,7 @@ SELECT input_hash, cost, len(sources) > 0 AS is_asked,
            WHEN 'failed' THEN 'the judge''s call failed: ' || concat_ws(': ', coalesce(status, 'calling stopped first'), brief(split_part(error, chr(10), 1)))
            WHEN 'unreadable' THEN coalesce(fault, 'the judge''s reply is empty')
            ELSE if(is_asked, concat_ws(': ', coalesce(
-               'the judge gives ' || format('{:g} of {}, where {:g} passes', score, $best::INT, $passing::DOUBLE), 'the judge says ' || said
+               'the judge gives ' || format('{:g} of {}, where {:g} passes', score, $best::INT, $passing::DOUBLE), 'the judge says ' || if(length(said) = 1, upper(said), said)
            ), brief(nullif(said_why, ''))), 'there is no source to hold the answer against')
        END AS reason,
        CASE WHEN verdict = 'unsupported' AND $quotes::BOOLEAN THEN nullif(evidence[1].claim, '') END AS claim

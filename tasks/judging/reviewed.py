@@ -1,0 +1,61 @@
+"""Labelled examples from the random samples that reviewers have labelled."""
+
+from typing import get_args
+
+from ...lib.judges.judge import Judge
+from ...lib.judges.verdicts import inputs_again, reviewers_labels
+from ...schemas.errors import InputError
+from ...schemas.judges import Label, PairLabel
+from ...schemas.tables.judges import JUDGE_REPLIES, REVIEW_ITEMS, REVIEWS
+from ...store.relations import Relation, new_table, stored_rows
+from ...store.workspace import Workspace
+
+
+def reviewed_examples(space: Workspace, judge: Judge, import_id: str | None) -> Relation:
+    """Only the random sample: the uncertain cases and the regressions were picked for what the judge said."""
+    labels, items = reviewers_labels(space, judge.rubric_version), stored_rows(space, REVIEW_ITEMS)
+    # A recording goes by ids that a review does not have, so it counts only where it has judged the answer in a run.
+    replies = stored_rows(space, JUDGE_REPLIES, judge_version=judge.version)
+    is_recorded = f"NOT {judge.form.pairwise} AND input_hash IN (SELECT input_hash FROM {replies})"
+    sampled = f"""
+        SELECT DISTINCT ON (input_hash) check_name, item AS case_id, trial, input_hash, question, answer, sources, label,
+               reviewers AS labellers, synthetic
+        FROM {items} SEMI JOIN (FROM {labels.every} WHERE in_sample) USING (item) JOIN {labels.agreed} USING (input_hash)
+        WHERE len(sources) > 0 AND (NOT {judge.is_recorded} OR ({is_recorded}))
+        ORDER BY synthetic IS NULL, item
+    """
+    reviewed = new_table(space, "reviewed", sampled)
+    if import_id and not judge.is_recorded:
+        space.run(f"INSERT INTO {reviewed} BY NAME FROM {_under_another_rubric(space, judge, items, import_id)}")
+    if not space.value(f"SELECT count(*) FROM {reviewed}"):
+        raise InputError("No label of a random sample has been imported for this rubric; see `passline review export`")
+    return reviewed
+
+
+def _under_another_rubric(space: Workspace, judge: Judge, items: Relation, import_id: str) -> Relation:
+    """A sheet's labels for this check, so that rewording the rubric or moving `min` takes no new labelling."""
+    labelled = new_table(
+        space,
+        "labelled",
+        f"""
+        WITH agreed AS (
+            SELECT item, min(label) AS label, list(DISTINCT reviewer) AS labellers FROM {stored_rows(space, REVIEWS)}
+            WHERE import_id = $import_id AND in_sample AND list_contains($labels, label)
+            GROUP BY item HAVING count(DISTINCT label) = 1
+        )
+        SELECT item AS case_id, trial, question, answer, label, labellers, synthetic,
+               -- With no source, the rubric itself stands in that place.
+               if($sources = 'none', sources[:$pairwise::INT] || [{{id: 'rubric', text: $instructions}}], sources) AS sources
+        FROM {items} JOIN agreed USING (item)
+        WHERE check_name = $check AND rubric_version <> $rubric_version AND rubric_sources = $sources AND len(sources) > 0
+        """,
+        import_id=import_id,
+        labels=list(get_args(PairLabel if judge.form.pairwise else Label)),
+        sources=judge.rubric.sources,
+        pairwise=judge.form.pairwise,
+        instructions=judge.rubric.instructions,
+        check=judge.check.name,
+        rubric_version=judge.rubric_version,
+    )
+    inputs = inputs_again(space, judge, labelled)
+    return f"(SELECT {inputs}.*, label, labellers, synthetic FROM {inputs} JOIN {labelled} USING (case_id))"
