@@ -107,7 +107,7 @@ def test_from_a_first_run_to_a_gate_with_no_pair_asked_twice_and_none_leaked(con
     labels = {0: {"split": "holdout"}, 1: {"critical": True}, 2: {"rubric": "Unread."}}
     contest.add("name", [("good secret", "poor secret"), lost, *[LOSS] * 16, ("good", "garbled")], labels)
     contest.define(redact=True)
-    options = {"splits": ["dev", "holdout"], "out": out}
+    options = {"splits": ["dev", "regression", "holdout"], "out": out}
     endpoint.reply = lambda request: web.Response(status=500) if "name3?" in str(request.body) else choose(request)
     first = project.evaluate("new", "old", **options)
     assert (first.verdict, gates(first)["judge.name"].verdict, "name" in gates(first)) == (
