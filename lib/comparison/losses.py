@@ -108,4 +108,15 @@ def _set_apart(settings: Settings, model: type[BaseModel]) -> Settings:
         for name, field in model.model_fields.items()
         if not field.is_required()
     }
-    return {name: value for name, value in settings.items() if name not in defaults or value != defaults[name]}
+    return _without(settings, defaults)
+
+
+def _without(settings: Settings, defaults: Settings) -> Settings:
+    kept = {}
+    for name, value in settings.items():
+        default = defaults.get(name)
+        if isinstance(value, dict) and isinstance(default, dict):
+            value, default = _without(value, default), {}
+        if name not in defaults or value != default:
+            kept[name] = value
+    return kept

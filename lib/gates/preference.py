@@ -33,14 +33,17 @@ def preference_gate(pair: Pair, preferred: Preferred) -> GateResult | None:
         why = "the baseline has no answer to compare with" if found.uncompared else "the check applies to no case"
         return gate_from(name, [("inconclusive", why)])
 
-    findings = list(_doubts(found))
+    findings: list[Finding] = list(_doubts(found))
     if check.critical:
         findings.append(_no_loss(found))
     elif not _is_worse(_all_lost(observed)):
         few = count(round(observed.clusters), "independent case")
         findings.append(("inconclusive", f"{tally(found)}, but even losing all of {few} could be chance; add cases"))
+    elif limits and limits.max_drop == 1:
+        findings.append(("inconclusive", "a max_drop of 1 allows the loss of every case"))
     if limits and limits.max_drop is not None:
-        findings += [(verdict, f"{tally(found)}: {why}") for verdict, why in drop_findings(sums, limits.max_drop)]
+        for verdict, why in drop_findings(sums, limits.max_drop):
+            findings.append((verdict, f"{tally(found)}: {why}"))
     else:
         findings.append(_not_worse(found, observed, sums("worst")[None], sums("best")[None]))
     if limits and limits.min is not None:

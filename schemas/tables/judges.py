@@ -30,6 +30,9 @@ JUDGE_INPUTS = Table(
     key=("check_name", "case_id", "trial"),
 )
 
+OF_REVIEWS = "calibration-of-reviews"
+"""How `asked_for` starts for the replies about reviewed answers. They may quote a case, so erasure must be able to find them."""
+
 JUDGE_REPLIES = Table(
     "judge_replies",
     ("judge_version",),

@@ -20,7 +20,7 @@ from ...schemas.judges import (
     is_a_model,
 )
 from ...schemas.results import Rate
-from ...schemas.tables.judges import CALIBRATIONS
+from ...schemas.tables.judges import CALIBRATIONS, OF_REVIEWS
 from ...schemas.values import digest
 from ...store.relations import Relation, new_table, over
 from ...store.workspace import Workspace
@@ -30,10 +30,12 @@ from .probes import run_probes
 Confusion = dict[Label, dict[JudgeVerdict, int]]
 
 
-def measure(space: Workspace, judge: Judge, labelled: Relation, probes: bool, notes: list[str]) -> Calibration:
+def measure(
+    space: Workspace, judge: Judge, labelled: Relation, probes: bool, notes: list[str], of_reviews: bool
+) -> Calibration:
     """`labelled` has a judge's inputs, each once, with `label`, `labellers` and `synthetic`."""
     digested = space.value(f"SELECT md5(string_agg(input_hash ORDER BY input_hash))[:12] FROM {labelled}")
-    asked_for = f"calibration-{digested}"
+    asked_for = f"{OF_REVIEWS if of_reviews else 'calibration'}-{digested}"
     measured = decide(space, judge, labelled, asked_for)
     gated = new_table(space, "gated", over(judge_sql("as_gated"), measured=measured))
     real = new_table(space, "real", f"FROM {measured} WHERE synthetic IS NULL")
@@ -97,7 +99,10 @@ def measure(space: Workspace, judge: Judge, labelled: Relation, probes: bool, no
     )
 
 
-def record(space: Workspace, calibration: Calibration) -> None:
+def record(space: Workspace, calibration: Calibration, of_reviews: bool) -> None:
+    if of_reviews:  # a reason may quote a case, and a calibration outlives that case's erasure
+        unquoted = [each.model_copy(update={"reason": None}) for each in calibration.disagreements]
+        calibration = calibration.model_copy(update={"disagreements": unquoted})
     row = calibration.model_dump(include={"calibration_id", "created_at", "admitted", "examples", "model_labelled"}) | {
         "check_name": calibration.check,
         "labelled_by": list(calibration.labelled_by),

@@ -99,9 +99,7 @@ def labelled_examples(space: Workspace, judge: Judge, layout: OutputLayout, give
     if ids := space.value(f"{contested} ORDER BY 1"):
         raise InputError(f"The examples {some(ids)} are the same answer with different labels; keep the right one")
     # One verdict that is counted many times would narrow the intervals for nothing.
-    once = (
-        f"SELECT DISTINCT ON (sameness) * EXCLUDE (sameness, meaning) FROM {rows} ORDER BY synthetic IS NULL, case_id"
-    )
+    once = f"SELECT DISTINCT ON (sameness) * EXCLUDE (sameness, meaning) FROM {rows} ORDER BY synthetic IS NOT NULL, case_id"
     repeats = space.value(f"SELECT count(*) - count(DISTINCT sameness) FROM {rows}")
     notes = [f"Left out {count(repeats, 'example')} equal to another."] if repeats else []
     return new_table(space, "examples", once), notes

@@ -22,7 +22,7 @@ def reviewed_examples(space: Workspace, judge: Judge, import_id: str | None) -> 
                reviewers AS labellers, synthetic
         FROM {items} SEMI JOIN (FROM {labels.every} WHERE in_sample) USING (item) JOIN {labels.agreed} USING (input_hash)
         WHERE len(sources) > 0 AND (NOT {judge.is_recorded} OR ({is_recorded}))
-        ORDER BY synthetic IS NULL, item
+        ORDER BY synthetic IS NOT NULL, item
     """
     reviewed = new_table(space, "reviewed", sampled)
     if import_id and not judge.is_recorded:

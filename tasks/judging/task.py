@@ -88,6 +88,6 @@ def calibrate_judge(store: Store, suite: Suite, name: str, given: Given, probes:
     with Workspace(store) as space:
         define_matching(space)
         examples, notes = labelled_examples(space, judge, suite.output, given)
-        calibration = measure(space, judge, examples, probes, notes)
-        record(space, calibration)
+        calibration = measure(space, judge, examples, probes, notes, given.reviews)
+        record(space, calibration, given.reviews)
     return calibration

@@ -3,12 +3,13 @@
 from ...schemas.privacy import ReachedVersion
 from ...schemas.tables import all_tables
 from ...schemas.tables.datasets import CASES
+from ...schemas.tables.judges import JUDGE_REPLIES, OF_REVIEWS, REVIEW_ITEMS, UNFINISHED_REPLIES
 from ...store.promotions import promoted_run
 from ...store.store import Store, partition_values
 from ...store.traffic_log import case_id_of
 from ...store.workspace import Workspace
 from .lineage import Lineage
-from .removing import remove_files, remove_rows
+from .removing import keys_under, remove_files, remove_rows
 
 
 def find_reached(store: Store, hashed_ids: list[str]) -> list[ReachedVersion]:
@@ -35,6 +36,9 @@ def remove_version(store: Store, reached: ReachedVersion) -> None:
     lineage = Lineage.of(store)
     runs = [*reached.runs, *(plan.run_id for plan in lineage.extras_of(reached.runs))]
     lineage.forget_releases(runs)
+    if any(row["case_id"] in reached.cases for row in store.read_rows(REVIEW_ITEMS)):
+        runs += (calibrations := _calibrations_of_reviews(store))
+        remove_files(store, keys_under(store, asked_for=calibrations))
     for table in all_tables():
         names = table.arrow_schema.names
         if "asked_for" in names:
@@ -42,3 +46,12 @@ def remove_version(store: Store, reached: ReachedVersion) -> None:
         elif "case_id" in names and not {"run_id", "comparison_id", "dataset_version"} & set(table.partitions):
             remove_rows(store, store.keys(table), "case_id", reached.cases)
     remove_files(store, lineage.keys_of(reached.runs, reached.dataset_version))
+
+
+def _calibrations_of_reviews(store: Store) -> list[str]:
+    """Their replies do not tell which answer they are about, once it was corrupted or padded. They can be asked again."""
+    with Workspace(store) as space:
+        space.attach("replies", JUDGE_REPLIES)
+        jobs = {job for (job,) in space.run("SELECT DISTINCT asked_for FROM replies")}
+    jobs.update(partition_values(key)["asked_for"] for key in store.keys(UNFINISHED_REPLIES))
+    return sorted(job for job in jobs if job.startswith(OF_REVIEWS))

@@ -11,8 +11,10 @@ from passline.lib.statistics.intervals import rate
 from passline.lib.suites.loading import load_suite
 from passline.schemas.judge_checks import Requirements
 from passline.schemas.judges import Synthetic
+from passline.schemas.privacy import ReachedVersion
 from passline.store.store import Store
 from passline.tasks.judging.synthetic import corrupted
+from passline.tasks.privacy.versions import remove_version
 
 
 def decided(real, synthetic=None, right=(0, 30), **require):
@@ -72,7 +74,10 @@ def test_three_commands_lead_from_unlabelled_answers_to_a_gate(project, endpoint
 
     def score(request):
         answer = request.body["vars"]["answer"]
-        return {"score": 5 if is_fine(answer) or (request.path == "/lax" and answer == answers["c0"]) else 2}
+        return {
+            "score": 5 if is_fine(answer) or (request.path == "/lax" and answer == answers["c0"]) else 2,
+            "reason": answer,
+        }
 
     endpoint.reply = score
     define("sharp")
@@ -99,3 +104,9 @@ def test_three_commands_lead_from_unlabelled_answers_to_a_gate(project, endpoint
     lax = calibrate.fn(project.suite, sheet, store=project.store, labelled_by="us", probes=False)
     assert (lax.admitted, lax.false_accepts.count, lax.false_accepts.total) == (False, 1, 4)
     assert (lax.synthetic.not_rejected.count, lax.synthetic.not_rejected.total) == (0, 40)
+
+    # What the judges said of a case goes with it, also where they said it of a corrupted copy.
+    runs = [run.candidate.run_id for run in (first, result)]
+    reached = ReachedVersion(dataset_version=first.candidate.dataset_version, cases=["c0"], runs=runs, obstacle=None)
+    remove_version(Store(project.store), reached)
+    assert "case 0" not in project.stored_text()
