@@ -71,9 +71,11 @@ def _pairs(judge: Calibration) -> dict[str, str]:
 
 def _print_details(judge: Calibration) -> None:
     click.echo()
+    said = {"supported": "wins or ties", "unsupported": "loses"} if judge.pairs else {}
+    labelled = {"supported": "better", "unsupported": "worse"} if judge.pairs else {}
     print_table(
-        [f"{judge.check} says", *judge.confusion["supported"]],
-        ([f"labelled {label}", *verdicts.values()] for label, verdicts in judge.confusion.items()),
+        [f"{judge.check} says", *(said.get(verdict, verdict) for verdict in judge.confusion["supported"])],
+        ([f"labelled {labelled.get(label, label)}", *row.values()] for label, row in judge.confusion.items()),
     )
     click.echo()
     print_table(

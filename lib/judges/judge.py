@@ -40,7 +40,7 @@ _CANNOT_CHANGE_A_VERDICT = {
 _ADDRESSES = ("url", "base_url")
 _SAME_FOR_BOTH = ("context", "references", "none", "case")
 
-PLACEHOLDER = r"(?:^|[^`{])(\{\{-?\s*[^\s\"'{}][^{}]*\}\})"
+PLACEHOLDER = r"(?:^|[^`{])(\{\{+-?\s*[^\s\"'{}][^{}]*\}\})"
 """What its writer expects to be filled in, unless it is in backticks. Python and DuckDB both read this pattern."""
 
 

@@ -1,7 +1,8 @@
 """Labelled examples, from a file and from the random samples that reviewers have labelled."""
 
 import re
-from typing import Annotated, Any, NamedTuple
+from dataclasses import dataclass
+from typing import Annotated, Any
 
 import pyarrow as pa
 from pydantic import BaseModel
@@ -68,7 +69,8 @@ class _Pair(_Labelled):
     label: Annotated[PairLabel, AS_TYPED]
 
 
-class Given(NamedTuple):
+@dataclass(frozen=True)
+class Given:
     """Where a calibration's examples are."""
 
     file: str | None = None
