@@ -38,6 +38,8 @@ def _figures(judge: Calibration) -> dict[str, str]:
         "version": judge.judge_version,
         "false accepts": with_interval(judge.false_accepts),
         "false rejects": with_interval(judge.false_rejects),
+        **_synthetic(judge),
+        **_pairs(judge),
         "kappa": "no figure" if judge.kappa is None else f"{judge.kappa:z.2f}",
         "uncertain": with_interval(judge.uncertain),
         "unreadable": with_interval(judge.unreadable),
@@ -47,11 +49,33 @@ def _figures(judge: Calibration) -> dict[str, str]:
     }
 
 
+def _synthetic(judge: Calibration) -> dict[str, str]:
+    if not (made := judge.synthetic):
+        return {}
+    kinds = {f"  {one_line(kind, 40)}": with_interval(missed) for kind, missed in made.by_kind.items()}
+    harmless = {"  labelled right, and left out": f"{made.harmless:,}"} if made.harmless else {}
+    return {"synthetic errors missed": with_interval(made.not_rejected), **kinds, **harmless}
+
+
+def _pairs(judge: Calibration) -> dict[str, str]:
+    if not (pairs := judge.pairs):
+        return {}
+    return {
+        "right in the given order": with_interval(pairs.right_in_order),
+        "right when swapped": with_interval(pairs.right_swapped),
+        "right in both": with_interval(pairs.right_in_both),
+        "the orders agree": with_interval(pairs.orders_agree),
+        "labelled tie, and left out": f"{pairs.labelled_ties:,}",
+    }
+
+
 def _print_details(judge: Calibration) -> None:
     click.echo()
+    said = {"supported": "wins or ties", "unsupported": "loses"} if judge.pairs else {}
+    labelled = {"supported": "better", "unsupported": "worse"} if judge.pairs else {}
     print_table(
-        [f"{judge.check} says", *judge.confusion["supported"]],
-        ([f"labelled {label}", *verdicts.values()] for label, verdicts in judge.confusion.items()),
+        [f"{judge.check} says", *(said.get(verdict, verdict) for verdict in judge.confusion["supported"])],
+        ([f"labelled {labelled.get(label, label)}", *row.values()] for label, row in judge.confusion.items()),
     )
     click.echo()
     print_table(

@@ -2,14 +2,17 @@
 
 from datetime import UTC, datetime
 
-from ...lib.judges.judge import Judge, judge_sql
+from ...lib.judges.judge import Judge
+from ...lib.judges.pairs import in_both_orders, pair_verdicts
+from ...lib.judges.prompts import planning_sql
+from ...lib.judges.verdicts import verdicts_on
 from ...lib.systems.journal import call_missing
 from ...lib.systems.recorded import attach_recording
 from ...schemas.systems import RecordedSystem
 from ...schemas.tables.judges import JUDGE_REPLIES, UNFINISHED_REPLIES
 from ...schemas.values import digest
 from ...store.relations import Relation, new_name, new_table, stored_rows
-from ...store.workspace import Workspace, sql_text
+from ...store.workspace import Workspace
 
 
 def ask(space: Workspace, judge: Judge, inputs: Relation, asked_for: str, system: str = "") -> None:
@@ -32,8 +35,7 @@ def ask(space: Workspace, judge: Judge, inputs: Relation, asked_for: str, system
     if isinstance(settings := judge.system.settings, RecordedSystem):
         _take_recorded(space, judge, settings, unanswered, asked_for, system)
         return
-    # A view takes no parameters.
-    space.run(judge_sql("prompt").replace("$instructions", sql_text(judge.rubric.instructions)))
+    space.run(planning_sql(judge.rubric, judge.form))
     # Or one input that the judge always refuses would look like a fault of the set-up on every later try.
     has_answered = space.value(f"SELECT EXISTS (FROM {replies} WHERE status = 'ok')")
     try:
@@ -49,6 +51,17 @@ def ask(space: Workspace, judge: Judge, inputs: Relation, asked_for: str, system
         )
     finally:
         _gather(space, judge, asked_for)
+
+
+def decide(space: Workspace, judge: Judge, examples: Relation, asked_for: str) -> Relation:
+    """Ask about a judge's inputs, or its pairs, and give each its `verdict`, `reason` and `cost`."""
+    if not judge.form.pairwise:
+        ask(space, judge, examples, asked_for)
+        verdicts, key = verdicts_on(space, examples, judge.version, judge.form), "input_hash"
+    else:
+        ask(space, judge, orders := in_both_orders(space, judge, examples), asked_for)
+        verdicts, key = pair_verdicts(space, orders, judge.version, judge.rubric_version, judge.form), "case_id, trial"
+    return new_table(space, "decided", f"FROM {examples} JOIN {verdicts} USING ({key})")
 
 
 def _gather(space: Workspace, judge: Judge, asked_for: str) -> None:
