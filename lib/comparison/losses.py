@@ -45,7 +45,8 @@ def _lost_cases(pair: Pair) -> dict[str, Any]:
         return {}
     space.attach("cases_then", CASES, dataset_version=then)
     define_matching(space, "is_within")
-    relabelled = " OR ".join(f"before.{label} IS DISTINCT FROM now.{label}" for label in _GRADED_LABELS)
+    graded = _GRADED_LABELS + ["metadata"] * any(check.reads_label("metadata") for check in pair.suite.checks)
+    relabelled = " OR ".join(f"before.{label} IS DISTINCT FROM now.{label}" for label in graded)
     # A case that has just been held out was open until now, so its id gives nothing away.
     rows = space.run(
         f"""

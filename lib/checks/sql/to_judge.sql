@@ -4,7 +4,8 @@ WITH told AS (
            CASE WHEN $sources::VARCHAR = 'transcript' THEN steps_as_sources(transcript) END AS steps,
            concat_ws(chr(10), nullif(array_to_string(list_transform(
                json_extract(messages, '$[*]'), lambda turn: (turn ->> 'role') || ': ' || (turn ->> 'content')
-           ), chr(10)), ''), question, CASE WHEN turns IS NOT NULL THEN dialogue(transcript, turns) END) AS asked,
+           ), chr(10)), ''), question, CASE WHEN turns IS NOT NULL THEN dialogue(transcript, turns) END,
+               CASE WHEN question IS NULL AND messages IS NULL AND turns IS NULL THEN vars END) AS asked,
            -- A system that does its own retrieval shows its passages in the output.
            if(len(context) > 0, [{id: passage.id, text: passage.text, listed_as: passage.id} FOR passage IN context], coalesce(list_filter(
                list_transform(json_extract(json_extract(value, $retrieved), '$[*]'), lambda item: {
