@@ -135,6 +135,11 @@ def test_each_rubric_shows_the_judge_its_own_sources(project, endpoint):
     assert outcomes("answers_question", (conversation, ANSWER, reply(source="question", ground="How long"))) == ["pass"]
 
 
+def test_a_case_with_no_question_shows_the_judge_its_variables(project, endpoint):
+    graded(project, endpoint, [({"question": None, "vars": {"item": "kettle"}}, ANSWER, reply())])
+    assert endpoint.requests[0].body["vars"]["question"] == '{"item":"kettle"}'
+
+
 def test_the_judge_is_shown_the_answer_without_its_thinking(project, endpoint):
     examples = [({}, f"<think>Private doubts.</think> {ANSWER}", reply()), ({}, f"<think>{ANSWER}", reply())]
     assert [grade["outcome"] for grade in graded(project, endpoint, examples)] == ["pass", "fail"]
