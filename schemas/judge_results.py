@@ -26,6 +26,8 @@ class Standing(Result):
     model_labelled: bool = False
     synthetic_errors: int = 0
     """How many corrupted answers its admission rests on, where the real wrong ones were too few."""
+    forgotten_misses: int = 0
+    """How many more wrong answers it accepted in an earlier calibration, which refused it."""
 
 
 class JudgeWork(Standing):
@@ -65,6 +67,8 @@ class JudgeSummary(JudgeWork):
     """That rate, corrected for an admitted judge's known errors."""
     mean_score: float | None = None
     """On the check's scale, over the answers that the judge decided."""
+    disputed: int = 0
+    """Answers of this run that it accepted, and that their reviewers all labelled unsupported."""
     open_state: str | None
     """A hash of what is unanswered or settled by review, which a later grading may find changed."""
 
@@ -87,6 +91,8 @@ class Preference(JudgeWork):
     """The judge did not decide, or the baseline's call failed."""
     uncompared: int
     """The baseline has no answer, so the pair is in no other figure."""
+    unlabelled: int = 0
+    """Cases that lack the `rubric` or the `answers` that the rubric reads, and so have no pair."""
     identical: int
     """Ties that took no call."""
     net: Difference

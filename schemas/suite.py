@@ -38,6 +38,10 @@ class Suite(Settings):
                 raise ValueError(f"gates.checks names no check '{name}'; {suggest(name, names)}")
             if gate.min_macro_f1 is not None and not any(c.classifies for c in self.checks if c.name == name):
                 raise ValueError(f"gates.checks.{name}: min_macro_f1 is for a check of type 'choice'")
+            if (gate.min or 0) > 1 and any(getattr(c, "scale", None) for c in self.checks if c.name == name):
+                raise ValueError(
+                    f"gates.checks.{name}: min is a mean from 0 to 1, where 4 on a scale of [1, 5] is 0.75"
+                )
         for example in self.examples.must_fail:
             if example.check and example.check not in names:
                 raise ValueError(

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ...schemas.results import Comparison
 from ..display.wording import count
+from ..judges.figures import forgetting
 
 
 def notes_on_judges(comparison: Comparison) -> Iterator[str]:
@@ -27,6 +28,8 @@ def notes_on_judges(comparison: Comparison) -> Iterator[str]:
             yield f"The check {name} compares two runs, so with no baseline it judged nothing."
         elif now.unchecked == now.cases:
             yield f"The check {name} grades no single case, so here a case passes whenever its call does."
+        if preference.unlabelled:
+            yield f"The check {name} leaves out {count(preference.unlabelled, 'case')} without the label that its rubric reads."
         if preference.uncompared:
             yield f"The check {name} leaves out {count(preference.uncompared, 'output')} for which the baseline has no answer."
 
@@ -37,6 +40,14 @@ def warnings_on_judges(comparison: Comparison) -> Iterator[str]:
             yield (
                 f"The judge {name} was admitted with the help of {count(judge.synthetic_errors, 'synthetic error')}, "
                 "which are easier to catch than real ones. Label more real wrong answers."
+            )
+        if judge.decides and judge.forgotten_misses:
+            yield forgetting(name, judge.forgotten_misses)
+    for name, judge in comparison.candidate.judges.items():
+        if judge.decides and judge.disputed:
+            yield (
+                f"The judge {name} accepted {count(judge.disputed, 'answer')} of this run that reviewers labelled unsupported. "
+                "Measure it again with passline judge calibrate --reviews."
             )
     for name, preference in comparison.preferences.items():
         if preference.decides and preference.lost_critical_cases:

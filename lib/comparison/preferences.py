@@ -30,7 +30,7 @@ class Preferred:
 def preferences_on(pair: Pair, judges: dict[str, Judge]) -> dict[str, Preferred]:
     pairwise = {name: judge for name, judge in judges.items() if judge.form.pairwise}
     if pairwise:
-        define_matching(pair.space, judge_sql("verdicts") + sql("preferences"))
+        define_matching(pair.space, judge_sql("verdicts") + sql("preferences") + " is_within")
     return {name: _preferred(pair, judge) for name, judge in pairwise.items()}
 
 
@@ -81,9 +81,14 @@ def _preferred(pair: Pair, judge: Judge) -> Preferred:
     sums = net_sums(pair, rows, "observed").get(None)
     net = sums.difference() if sums else Difference()
     settled, calibration = f"(FROM {rows} WHERE settled_as IS NOT NULL)", latest_calibration(space.store, judge)
+    unlabelled = f"""
+        SELECT count(*) FROM {pair.dataset} SEMI JOIN {pair.labels} USING (case_id) ANTI JOIN {rows} USING (case_id)
+        WHERE is_within(category, tags, $categories, $tags)
+    """
     summary = Preference(
         **work_of(space, judge, calibration, candidate.run.run_id, rows, settled, orders),
         **counts,
+        unlabelled=space.value(unlabelled, **judge.check.scope()) if pair.baseline else 0,
         net=net,
         win_rate=Estimate(**{end: (1 + getattr(net, end)) / 2 for end in Estimate.model_fields if sums}),
         order_changed=rate(changed, decided, weight),

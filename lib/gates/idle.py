@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ...schemas.checks import judge_checks
 from ...schemas.gates import QualityGate, RateGate
 from ...schemas.results import Comparison
 from ...schemas.suite import Suite
@@ -43,6 +44,9 @@ def idle_settings(suite: Suite, comparison: Comparison) -> Iterator[str]:
             yield f"gates.{name} has a limit of 1, which no rate can pass."
     if gates.retry_rate and now.settings.get("attempts") == 1:
         yield "gates.retry_rate cannot fail, since the system has attempts: 1."
+    for check in judge_checks(suite.checks):
+        if not check.advisory and check.require.max_false_accept == 1:
+            yield f"The judge {check.name} has a max_false_accept of 1, so it is admitted however much it misses."
     for check in suite.checks:
         if check.type == "python" and now.checks[check.name].scored and check.name not in gates.checks:
             yield f"The check {check.name} returns scores and has no `min`, so they fail nothing."

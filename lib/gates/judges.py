@@ -2,21 +2,28 @@
 
 from collections.abc import Mapping
 
-from ...schemas.judge_results import JudgeWork
+from ...schemas.judge_results import JudgeSummary, JudgeWork
 from ...schemas.results import GateResult
+from ...schemas.values import Verdict
+from ..display.wording import count
 from ..judges.figures import standing
 
 
 def admission_gates(judges: Mapping[str, JudgeWork]) -> list[GateResult]:
-    return [
-        GateResult(
-            name=f"judge.{name}",
-            verdict="pass" if judge.decides else "inconclusive",
-            reason=f"{standing(judge)}{'' if judge.decides else ', so its verdicts decide nothing'}: {judge.reason}",
+    return [_admission_gate(name, judge) for name, judge in judges.items() if not judge.advisory]
+
+
+def _admission_gate(name: str, judge: JudgeWork) -> GateResult:
+    verdict: Verdict = "pass" if judge.decides else "inconclusive"
+    reason = f"{standing(judge)}{'' if judge.decides else ', so its verdicts decide nothing'}: {judge.reason}"
+    # Synthetic errors stand in only for a judge that has missed no real one.
+    if isinstance(judge, JudgeSummary) and judge.decides and judge.synthetic_errors and judge.disputed:
+        missed = count(judge.disputed, "real one")
+        verdict, reason = (
+            "inconclusive",
+            f"it was admitted on synthetic errors, and has now missed {missed}; calibrate with --reviews",
         )
-        for name, judge in judges.items()
-        if not judge.advisory
-    ]
+    return GateResult(name=f"judge.{name}", verdict=verdict, reason=reason)
 
 
 def silent_gate(check: str) -> GateResult:

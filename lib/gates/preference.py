@@ -33,7 +33,7 @@ def preference_gate(pair: Pair, preferred: Preferred) -> GateResult | None:
         why = "the baseline has no answer to compare with" if found.uncompared else "the check applies to no case"
         return gate_from(name, [("inconclusive", why)])
 
-    findings: list[Finding] = list(_doubts(found))
+    findings: list[Finding] = [*_doubts(found), *_left_out(pair, preferred, bool(limits and limits.by))]
     if check.critical:
         findings.append(_no_loss(found))
     elif not _is_worse(_all_lost(observed)):
@@ -93,9 +93,19 @@ def _doubts(found: Preference) -> Iterator[Finding]:
         most = f"{found.uncompared:,} of {count(found.uncompared + pairs, 'output')}"
         yield "inconclusive", f"the baseline has no answer to compare with {most}"
     could_hide_a_drop = found.losses + found.contradicted - found.wins > _TOLERATED * pairs
-    if 2 * found.contradicted > found.order_changed.total and could_hide_a_drop:
+    is_common = found.contradicted > max(found.wins + found.losses, found.order_changed.total / 4)
+    if is_common and could_hide_a_drop:
         most = f"{found.contradicted:,} of {count(found.order_changed.total, 'pair')}"
         yield "inconclusive", f"the judge chose by place in {most}, so its ties show nothing"
+
+
+def _left_out(pair: Pair, preferred: Preferred, by_category: bool) -> Iterator[Finding]:
+    new = f"SELECT count(DISTINCT case_id) FROM {preferred.rows} WHERE result = 'uncompared' AND baseline_trial IS NULL"
+    if preferred.judge.check.critical and (cases := pair.space.value(new)):
+        yield "inconclusive", f"the check is critical, and the baseline lacks {count(cases, 'case')}"
+    whole = f"SELECT category FROM {preferred.rows} GROUP BY ALL HAVING bool_and(result = 'uncompared') ORDER BY ALL"
+    for (category,) in pair.space.run(whole) if by_category else ():
+        yield "inconclusive", f"in {category}, the baseline has no answer to compare with"
 
 
 def _floors(worst: dict[str | None, PairedSums], best: dict[str | None, PairedSums], floor: float) -> Iterator[Finding]:

@@ -67,3 +67,10 @@ def _cells(judge: JudgeWork, figures: dict[str, str], noun: str) -> dict[str, st
         "settled": f"{judge.settled:,} by {some(judge.reviewed_by, shown=3)}" if judge.settled else "",
         "spent": f"{count(judge.calls, 'call')}, cost {'unknown' if judge.cost is None else f'{judge.cost:.4g}'}",
     }
+
+
+def forgetting(name: str, misses: int) -> str:
+    return (
+        f"The judge {name} was refused earlier, when it missed {count(misses, 'more wrong answer')} than in its present "
+        "calibration. Unless those labels were wrong, calibrate on all the examples together."
+    )

@@ -1,5 +1,7 @@
 """Whether a judge has earned a place in the gate."""
 
+from collections.abc import Iterator
+
 from ...schemas.judges import Calibration
 from ...schemas.results import Standing
 from ...schemas.tables.judges import CALIBRATIONS
@@ -9,10 +11,20 @@ from .judge import Judge
 
 
 def latest_calibration(store: Store, judge: Judge) -> Calibration | None:
+    return next(_calibrations(store, judge), None)
+
+
+def forgotten_misses(store: Store, judge: Judge, latest: Calibration) -> int:
+    """The newest calibration counts, so easier examples could replace those that the judge got wrong."""
+    misses = (each.false_accepts.count for each in _calibrations(store, judge) if not each.admitted)
+    return max(0, max(misses, default=0) - latest.false_accepts.count)
+
+
+def _calibrations(store: Store, judge: Judge) -> Iterator[Calibration]:
     rows = store.read_rows(CALIBRATIONS, judge_version=judge.version)
     newest_first = sorted(rows, key=lambda row: row["created_at"], reverse=True)
     found = (Calibration.model_validate_json(row["record"]) for row in newest_first)
-    return next((calibration for calibration in found if calibration.min == judge.form.min), None)
+    return (calibration for calibration in found if calibration.min == judge.form.min)
 
 
 def standing_of(judge: Judge, calibration: Calibration | None) -> Standing:

@@ -21,6 +21,8 @@ class Judged(NamedTuple):
     verdicts: Relation
     settled: Relation
     """The agreed labels that stand in where the judge replied and did not decide."""
+    agreed: Relation
+    """All the agreed labels."""
 
 
 def inputs_for(space: Workspace, judge: Judge, answers: Relation, system: str = "", sources: str = "") -> Relation:
@@ -69,9 +71,9 @@ def reviewers_labels(space: Workspace, rubric_version: str) -> Labels:
 
 
 def judged(space: Workspace, inputs: Relation, judge_version: str, rubric_version: str, form: ReplyForm) -> Judged:
-    verdicts = verdicts_on(space, inputs, judge_version, form)
+    verdicts, agreed = verdicts_on(space, inputs, judge_version, form), reviewers_labels(space, rubric_version).agreed
     settled = f"""
-        FROM {reviewers_labels(space, rubric_version).agreed}
+        FROM {agreed}
         SEMI JOIN (FROM {verdicts} WHERE verdict IN ('uncertain', 'unreadable')) USING (input_hash)
     """
-    return Judged(verdicts, new_table(space, "settled", settled))
+    return Judged(verdicts, new_table(space, "settled", settled), agreed)

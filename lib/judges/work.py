@@ -7,7 +7,7 @@ from ...schemas.tables.judges import JUDGE_REPLIES
 from ...store.relations import Relation, stored_rows
 from ...store.workspace import Workspace
 from .judge import Judge
-from .standing import standing_of
+from .standing import forgotten_misses, standing_of
 
 
 def work_of(
@@ -38,6 +38,7 @@ def work_of(
         return [value for (value,) in space.run(f"SELECT DISTINCT unnest({column}) FROM {settled} ORDER BY 1")]
 
     return vars(standing_of(judge, calibration)) | {
+        "forgotten_misses": forgotten_misses(space.store, judge, calibration) if calibration else 0,
         "judge_version": judge.version,
         "rubric_version": judge.rubric_version,
         "model": judge.model,

@@ -82,18 +82,21 @@ class Given:
 
 def labelled_examples(space: Workspace, judge: Judge, layout: OutputLayout, given: Given) -> tuple[Relation, list[str]]:
     """A judge's inputs, each once, with `label`, `labellers` and `synthetic`; and notes on them."""
-    sources = []
+    sources, notes = [], []
     if given.file:
         with fetched(given.file) as file:
             sources.append(_from_file(space, judge, layout, file, given.labelled_by))
     if given.reviews:
-        sources.append(reviewed_examples(space, judge, given.import_id))
+        reviewed, notes = reviewed_examples(space, judge, given.import_id)
+        sources.append(reviewed)
     every = " UNION ALL BY NAME ".join(f"FROM {source}" for source in sources)
-    keyed = "input_hash AS sameness, label AS meaning"
+    keyed = "input_hash" if judge.is_recorded else "(question, spaced_tokens(answer), sources)"
+    keyed += " AS sameness, label AS meaning"
     if judge.form.pairwise and not judge.is_recorded:
         # A pair is the same one in either order.
-        keyed = """(question, list_sort([answer, sources[1].text]), sources[2:]) AS sameness,
-                   CASE label WHEN 'a' THEN answer WHEN 'b' THEN sources[1].text ELSE '' END AS meaning"""
+        keyed = """(question, list_sort([spaced_tokens(answer), spaced_tokens(sources[1].text)]), sources[2:]) AS sameness,
+                   CASE label WHEN 'a' THEN spaced_tokens(answer)
+                              WHEN 'b' THEN spaced_tokens(sources[1].text) ELSE [] END AS meaning"""
     rows = new_table(space, "given", f"SELECT *, {keyed} FROM ({every})")
     contested = (
         f"SELECT list(case_id ORDER BY case_id) FROM {rows} GROUP BY sameness HAVING count(DISTINCT meaning) > 1"
@@ -103,7 +106,7 @@ def labelled_examples(space: Workspace, judge: Judge, layout: OutputLayout, give
     # One verdict that is counted many times would narrow the intervals for nothing.
     once = f"SELECT DISTINCT ON (sameness) * EXCLUDE (sameness, meaning) FROM {rows} ORDER BY synthetic IS NOT NULL, case_id"
     repeats = space.value(f"SELECT count(*) - count(DISTINCT sameness) FROM {rows}")
-    notes = [f"Left out {count(repeats, 'example')} equal to another."] if repeats else []
+    notes += [f"Left out {count(repeats, 'example')} equal to another."] if repeats else []
     return new_table(space, "examples", once), notes
 
 

@@ -4,6 +4,7 @@ from collections import Counter
 
 import pyarrow as pa
 
+from ...lib.display.progress import log
 from ...lib.judges.judge import judge_sql
 from ...lib.judges.pairs import pairs_of
 from ...lib.judges.verdicts import judged
@@ -73,6 +74,8 @@ def export_review(
             picks.append(new_table(space, "pick", pick, seed=seed, sample=sample, **about))
             if synthetic and not judge.form.pairwise:
                 _add_synthetic(space, picks[-1], cases, judge.sources, synthetic)
+            elif synthetic:
+                log.warning("--synthetic adds nothing for %s, since it compares two real answers.", name)
         all_picks = new_view(space, "picks", " UNION ALL BY NAME ".join(f"FROM {pick}" for pick in picks))
         review_id = space.value(
             f"""

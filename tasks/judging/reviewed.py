@@ -2,6 +2,7 @@
 
 from typing import get_args
 
+from ...lib.display.wording import count
 from ...lib.judges.judge import Judge
 from ...lib.judges.verdicts import inputs_again, reviewers_labels
 from ...schemas.errors import InputError
@@ -11,7 +12,7 @@ from ...store.relations import Relation, new_table, stored_rows
 from ...store.workspace import Workspace
 
 
-def reviewed_examples(space: Workspace, judge: Judge, import_id: str | None) -> Relation:
+def reviewed_examples(space: Workspace, judge: Judge, import_id: str | None) -> tuple[Relation, list[str]]:
     """Only the random sample: the uncertain cases and the regressions were picked for what the judge said."""
     labels, items = reviewers_labels(space, judge.rubric_version), stored_rows(space, REVIEW_ITEMS)
     # A recording goes by ids that a review does not have, so it counts only where it has judged the answer in a run.
@@ -25,22 +26,37 @@ def reviewed_examples(space: Workspace, judge: Judge, import_id: str | None) -> 
         ORDER BY synthetic IS NOT NULL, item
     """
     reviewed = new_table(space, "reviewed", sampled)
+    notes = []
     if import_id and not judge.is_recorded:
-        space.run(f"INSERT INTO {reviewed} BY NAME FROM {_under_another_rubric(space, judge, items, import_id)}")
+        carried = space.value(
+            f"INSERT INTO {reviewed} BY NAME FROM {_under_another_rubric(space, judge, items, import_id)}"
+        )
+        notes = [
+            f"{count(carried, 'label')} were given under another rubric or min. They hold only if it meant the same."
+        ] * bool(carried)
     if not space.value(f"SELECT count(*) FROM {reviewed}"):
-        raise InputError("No label of a random sample has been imported for this rubric; see `passline review export`")
-    return reviewed
+        raise InputError(
+            f"No label of a random sample has been imported for the check '{judge.check.name}' with this kind of rubric; "
+            "see --check, or `passline review export`"
+        )
+    return reviewed, notes
 
 
 def _under_another_rubric(space: Workspace, judge: Judge, items: Relation, import_id: str) -> Relation:
-    """A sheet's labels for this check, so that rewording the rubric or moving `min` takes no new labelling."""
+    """This check's labels under the rubric that a sheet was for, so that rewording it or moving `min` takes no new labelling."""
+    reviews = stored_rows(space, REVIEWS)
     labelled = new_table(
         space,
         "labelled",
         f"""
         WITH agreed AS (
-            SELECT item, min(label) AS label, list(DISTINCT reviewer) AS labellers FROM {stored_rows(space, REVIEWS)}
-            WHERE import_id = $import_id AND in_sample AND list_contains($labels, label)
+            SELECT item, min(label) AS label, list(DISTINCT reviewer) AS labellers
+            FROM (FROM {reviews} QUALIFY row_number() OVER (PARTITION BY item, lower(reviewer) ORDER BY imported_at DESC) = 1)
+            WHERE in_sample AND list_contains($labels, label) AND item IN (
+                SELECT item FROM {items} WHERE rubric_version IN (
+                    SELECT rubric_version FROM {items} SEMI JOIN (FROM {reviews} WHERE import_id = $import_id) USING (item)
+                )
+            )
             GROUP BY item HAVING count(DISTINCT label) = 1
         )
         SELECT item AS case_id, trial, question, answer, label, labellers, synthetic,

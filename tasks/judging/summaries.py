@@ -36,6 +36,9 @@ def summarize_judge(space: Workspace, judge: Judge, inputs: Relation, cases: Rel
         accepted=accepted,
         corrected=corrected,
         mean_score=space.value(f"SELECT round(favg(score), 9) FROM {each}"),
+        disputed=space.value(f"""
+            SELECT count(*) FROM {each} JOIN {found.agreed} USING (input_hash) WHERE verdict = 'supported' AND label = 'unsupported'
+        """),
         open_state=space.value(f"""
             SELECT md5(string_agg(entry ORDER BY entry))[:16] FROM (
                 SELECT input_hash AS entry FROM {found.verdicts} WHERE verdict = 'failed'

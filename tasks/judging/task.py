@@ -2,8 +2,10 @@
 
 from ...lib.checks.grader import grader_of
 from ...lib.display.progress import log
+from ...lib.judges.figures import forgetting
 from ...lib.judges.judge import Judge, judges_of
 from ...lib.judges.pairs import pairs_of_runs
+from ...lib.judges.standing import forgotten_misses
 from ...lib.matching.macros import define_matching
 from ...schemas.checks import judge_checks
 from ...schemas.errors import InputError, RunStopped, suggest
@@ -89,5 +91,7 @@ def calibrate_judge(store: Store, suite: Suite, name: str, given: Given, probes:
         define_matching(space)
         examples, notes = labelled_examples(space, judge, suite.output, given)
         calibration = measure(space, judge, examples, probes, notes, given.reviews)
+        if calibration.admitted and (misses := forgotten_misses(store, judge, calibration)):
+            calibration.notes.append(forgetting(name, misses))
         record(space, calibration, given.reviews)
     return calibration

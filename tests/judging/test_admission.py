@@ -3,7 +3,7 @@
 import csv
 
 import pytest
-from passline.flows import calibrate
+from passline.flows import calibrate, resume
 from passline.lib.judges.admission import admission
 from passline.lib.judges.judge import judges_of
 from passline.lib.judges.standing import latest_calibration
@@ -13,6 +13,7 @@ from passline.schemas.judge_checks import Requirements
 from passline.schemas.judges import Synthetic
 from passline.schemas.privacy import ReachedVersion
 from passline.store.store import Store
+from passline.tasks.judging.review_import import import_review
 from passline.tasks.judging.synthetic import corrupted
 from passline.tasks.privacy.versions import remove_version
 
@@ -96,6 +97,13 @@ def test_three_commands_lead_from_unlabelled_answers_to_a_gate(project, endpoint
     assert (result.verdict, result.failures.count, result.candidate.judges["judge"].mean_score) == ("fail", 4, 4.7)
     assert "40 synthetic errors" in " ".join(result.warnings)
 
+    # Synthetic errors stand in for real ones only until the judge misses one.
+    item = next(row["item"] for row in rows if row["answer"] == answers["c9"])
+    import_review(Store(project.store), str(project.write("late.csv", f"item,label\n{item},unsupported\n")), "us")
+    disputed = resume.fn(result.candidate.run_id, store=project.store)
+    assert {gate.name: gate.verdict for gate in disputed.gates}["judge.judge"] == "inconclusive"
+    assert "1 answer of this run" in " ".join(disputed.warnings)
+
     define("sharp", min=2)
     assert latest_calibration(Store(project.store), judges_of(load_suite(project.suite).suite)["judge"]) is None
 
@@ -110,3 +118,11 @@ def test_three_commands_lead_from_unlabelled_answers_to_a_gate(project, endpoint
     reached = ReachedVersion(dataset_version=first.candidate.dataset_version, cases=["c0"], runs=runs, obstacle=None)
     remove_version(Store(project.store), reached)
     assert "case 0" not in project.stored_text()
+
+
+def test_misses_that_an_easier_calibration_leaves_out_are_not_forgotten(court):
+    hard = [row | {"answer": f"subtle {row['id']}".replace("wrong", "bad")} for row in court.labels()]
+    spaced = [row | {"answer": row["answer"].split()[0] + " " * n} for n, row in enumerate(court.labels())]
+    assert [court.calibrate(rows).admitted for rows in (hard, spaced, court.labels())] == [False, False, True]
+    court.answers("new", "subtle a", "fine b", "fine c")
+    assert "missed 20 more wrong answers" in " ".join(court.project.evaluate("new").warnings)

@@ -73,6 +73,7 @@ def test_a_worse_candidate_passes_in_none_of_these_ways(contest):
         "few": ([WIN] * 4, "inconclusive", "losing all of 4"),
         "paraphrased": ([WIN] * 8, "inconclusive", "losing all of 2"),
         "biased": ([("good", "same")] * 8, "inconclusive", "chose by place in 8 of 8"),
+        "half-biased": ([("good", "same"), TIE] * 8, "inconclusive", "chose by place in 8 of 16"),
         "leaning": ([("good", "lean")] * 8, "fail", "8 losses"),
         "mute": ([("poor", None), ("poor", " "), ("poor", abstains)] * 3, "fail", "9 losses"),
         "rash": ([(abstains, "good guess")] * 8, "fail", "8 losses"),
@@ -185,3 +186,23 @@ def test_a_judge_that_goes_by_place_or_by_length_is_found_out(contest):
     ):
         with pytest.raises(InputError, match=message):
             contest.calibrate([rows[0], bad])
+
+
+def test_new_cases_and_a_baselines_further_trials_hide_no_loss(contest):
+    project = contest.project
+    contest.add("vital", [TIE] * 6, critical=True)
+    contest.add("steady", [("poor", "poor")] * 20)
+    contest.define()
+    later = [{"id": f"steady{n}", "trial": t, "output": "good"} for n in range(20) for t in (2, 3, 4)]
+    later += [{"id": f"vital{n}", "trial": t, "output": "fair"} for n in range(6) for t in (2, 3, 4)]
+    project.record("old", [row | {"trial": 1} for row in contest.outputs["old"]] + later)
+    contest.calibrate()
+    baseline = project.evaluate("old").candidate.run_id
+    contest.cases += [{"id": id, "question": id, "category": "vital"} for id in ("answered", "blank")]
+    contest.outputs["new"] += [{"id": "answered", "output": "poor"}, {"id": "blank", "output": " "}]
+    contest.define()
+
+    result = project.evaluate("new", baseline)
+
+    assert [gates(result)[name].verdict for name in ("vital", "steady")] == ["fail", "fail"]
+    assert (result.preferences["vital"].losses, result.preferences["vital"].uncompared) == (1, 1)

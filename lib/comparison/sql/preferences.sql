@@ -8,7 +8,7 @@ WITH decided AS (
 )
 SELECT case_id, trial, baseline_trial, cluster, category, critical, is_shown, verdict, is_contradicted, input_hashes,
        settled_as, reviewers, import_ids,
-       brief(answer) AS baseline_answer, brief(sources[1].text) AS candidate_answer,
+       brief(coalesce(answer, '')) AS baseline_answer, brief(sources[1].text) AS candidate_answer,
        coalesce(ruling[1], CASE winner WHEN 'a' THEN 'loss' WHEN 'b' THEN 'win' WHEN 'tie' THEN 'tie' ELSE 'undecided' END) AS result,
        coalesce(ruling[2], said_why) AS reason,
        coalesce(sides[list_position(['a', 'b'], choices[1])], choices[1]) AS baseline_first,
