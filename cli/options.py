@@ -49,6 +49,33 @@ split_option = click.option(
 limit_option = click.option("--limit", type=click.IntRange(min=1), metavar="N", help="Only the first N cases, by id.")
 
 
+def _picking(flag: str, name: str, metavar: str, help: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    return click.option(
+        flag, name, multiple=True, metavar=metavar, callback=lambda _, __, given: list(given) or None, help=help
+    )
+
+
+def selection_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    options = [
+        split_option,
+        _picking("--case", "cases", "ID", "Only this case. May be repeated."),
+        _picking("--category", "categories", "NAME", "Only the cases of this category. May be repeated."),
+        _picking("--tag", "tags", "NAME", "Only the cases with this tag. May be repeated."),
+        click.option(
+            "--failed",
+            metavar="RUN_ID|last",
+            help="Only the cases that this run failed; `last` is the system's newest.",
+        ),
+        limit_option,
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+trials_option = click.option("--trials", type=click.IntRange(1, 1000), metavar="N", help="Ask each case N times.")
+
+
 def parse_pairs(_: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
     pairs: dict[str, str] = {}
     for pair in given:

@@ -14,6 +14,7 @@ from ..schemas.errors import InputError
 from ..schemas.releases import REFUSED, Ending
 from ..store.store import Store
 from ..tasks import tracked  # noqa: F401  (sends the log to Prefect from a flow run's first line)
+from ._arguments import checked
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -30,14 +31,15 @@ class _AnswerState(State[Any]):
 
 def as_flow(function: Callable[P, R], name: str, announce: Callable[[Store, R], Ending] | None = None) -> Flow[P, R]:
     """`announce` says how the flow run ends, for a function that takes the keyword `store`."""
+    call = checked(function)
 
     @wraps(function)
     def run(*args: P.args, **kwargs: P.kwargs) -> Any:
         context = FlowRunContext.get()
         if not (announce and context and context.flow and context.flow.fn is run):
-            return function(*args, **kwargs)
+            return call(*args, **kwargs)
         try:
-            answer = function(*args, **kwargs)
+            answer = call(*args, **kwargs)
         except InputError as error:
             return Failed(name=REFUSED, message=str(error), data=error)
         location: Any = kwargs.get("store")

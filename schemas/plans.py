@@ -13,6 +13,8 @@ from .values import Split
 DEFAULT_SPLITS: list[Split] = ["dev", "regression", "challenge"]
 PROMOTED = "promoted"
 """As a baseline, the run that was last promoted for the suite."""
+LAST = "last"
+"""As the run whose failures are selected, the system's newest."""
 
 
 class Selection(BaseModel):
@@ -22,6 +24,24 @@ class Selection(BaseModel):
     limit: int | None = None
     round_id: str | None = None
     """Only the suspects of this round of confirmation."""
+    cases: list[str] = []
+    categories: list[str] = []
+    tags: list[str] = []
+    failed_in: str | None = None
+    failed: list[str] = []
+    """The cases that the run `failed_in` failed. They are kept here, since that run may be removed."""
+
+    @property
+    def picked_by(self) -> list[str]:
+        """The options that pick cases out of the splits."""
+        given = {"--case": self.cases, "--category": self.categories, "--tag": self.tags, "--failed": self.failed_in}
+        return [option for option, value in given.items() if value]
+
+    @property
+    def narrowed_by(self) -> str:
+        """What made a run partial, in words."""
+        options = [*["--split"] * (not {*DEFAULT_SPLITS} <= {*self.splits}), *self.picked_by]
+        return " and ".join(options + ["--limit"] * bool(self.limit))
 
 
 class Request(BaseModel):

@@ -94,7 +94,7 @@ def latest_comparison(store: Store, run: RunPlan) -> tuple[Comparison | None, bo
 
 def _objection(run: RunPlan, comparison: Comparison | None, was_compared: bool, is_first: bool) -> str | None:
     if run.partial:
-        return "is partial: --split or --limit left out cases, which could then never regress"
+        return f"is partial: {run.selection.narrowed_by} left out cases, which could then never regress"
     if not was_compared:
         return f"has never been compared; `passline resume {run.run_id}` gives it a verdict"
     if not comparison or comparison.verdict == "pass":

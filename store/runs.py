@@ -1,13 +1,17 @@
 """Saving and finding the record of a run."""
 
+from collections.abc import Iterator
 from datetime import UTC, datetime
+from itertools import groupby
 from typing import Any
 
 from ..schemas.errors import InputError
 from ..schemas.plans import RunPlan
 from ..schemas.tables.runs import RUNS, UNFINISHED_OUTPUTS, UNFINISHED_PLANS
 from .holdout import record_use
-from .store import Store
+from .store import Store, partition_values
+
+_TO_THE_SECOND = len("20261201-020000")
 
 
 def save_plan(store: Store, plan: RunPlan) -> None:
@@ -47,6 +51,15 @@ def load_finished(store: Store, run_id: str, suite: str | None = None) -> RunPla
     if not is_finished(store, plan):
         raise InputError(f"Run {run_id} is unfinished; finish it with `passline resume {run_id}`")
     return plan
+
+
+def newest_runs(store: Store, suite: str) -> Iterator[RunPlan]:
+    """The suite's finished runs, newest first. An id begins with its time, so only those that are taken are read."""
+    ids = sorted((partition_values(key)["run_id"] for key in store.keys(RUNS, suite=suite)), reverse=True)
+    for _, of_one_second in groupby(ids, lambda id: id[:_TO_THE_SECOND]):
+        rows = [row for id in of_one_second for row in store.read_rows(RUNS, suite=suite, run_id=id)]
+        for row in sorted(rows, key=lambda row: row["started_at"], reverse=True):
+            yield RunPlan.model_validate_json(row["plan"])
 
 
 def _row(plan: RunPlan) -> dict[str, Any]:

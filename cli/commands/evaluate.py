@@ -8,12 +8,12 @@ from ..options import (
     accept_option,
     dask_option,
     json_option,
-    limit_option,
     out_option,
     reveal_option,
-    split_option,
+    selection_options,
     store_option,
     tracked_option,
+    trials_option,
     version_option,
 )
 from ..terminal import print_json
@@ -31,9 +31,8 @@ _NOT_FOR_A_DRY_RUN = "out", "reveal", "dask", "accept_changes"
 @click.option(
     "--baseline", metavar="SYSTEM|RUN_ID|promoted", help="What to compare it with; `promoted` is set by `promote`."
 )
-@split_option
-@limit_option
-@click.option("--trials", type=click.IntRange(1, 1000), metavar="N", help="Ask each case N times.")
+@selection_options
+@trials_option
 @version_option("the candidate")
 @click.option("--dry-run", is_flag=True, help="Show the calls, the first request and a cost estimate; call nothing.")
 @accept_option

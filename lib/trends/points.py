@@ -23,6 +23,8 @@ class Point(BaseModel):
     versions: dict[str, str]
     """The system's versions, and those of the dataset and the grader."""
     partial: bool
+    picked: bool = False
+    """Whether its cases were selected by id, category, tag or failure. Such a run is not on the page."""
     cases: int
     passed: int
     regressions: int
@@ -51,11 +53,11 @@ def read_points(store: Store, suite: str, ids: list[str] | None = None) -> list[
 
 
 def update_points(store: Store, suite: str, ids: list[str]) -> list[Point]:
-    """Each candidate under its latest comparison, oldest first."""
+    """Each candidate that the page shows, under its latest comparison, oldest first."""
     points = read_points(store, suite, ids)
     store.publish(suite_key(suite, "index.json"), _POINTS.dump_json(points).decode())
     latest = {point.run_id: point for point in sorted(points, key=lambda point: point.compared_at)}
-    return sorted(latest.values(), key=lambda point: point.started_at)
+    return sorted((point for point in latest.values() if not point.picked), key=lambda point: point.started_at)
 
 
 def _read_point(store: Store, suite: str, comparison_id: str) -> Point | None:
@@ -71,6 +73,7 @@ def _read_point(store: Store, suite: str, comparison_id: str) -> Point | None:
         compared_at=comparison.created_at,
         verdict=comparison.verdict,
         started_at=run.started_at if run else comparison.created_at,
+        picked=bool(run and run.selection.picked_by),
         settings_hash=run and run.settings_hash,
         baseline_run_id=comparison.baseline and comparison.baseline.run_id,
         predates_history=bool(confirmation and "history" not in confirmation.model_fields_set),

@@ -87,7 +87,7 @@ _PLAN_COLUMNS = (
     Column("model", TEXT, "The model that was asked for.", nullable=True),
     Column("index_version", TEXT, "The retrieval index's version.", nullable=True),
     Column("splits", TEXTS, "The splits that were selected."),
-    Column("partial", FLAG, "Whether --split or --limit left out cases that a default run takes."),
+    Column("partial", FLAG, "Whether its cases were selected, or --split or --limit left out some of a default run's."),
     Column("cases", INTEGER, "How many cases were selected.", at_least=1),
     Column("trials", INTEGER, "How often each was asked.", at_least=1),
     Column("plan", TEXT, "All that was asked for, as JSON, without secrets."),

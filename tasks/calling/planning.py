@@ -135,7 +135,9 @@ def _count(space: Workspace, job: Job, views: SelectedCases) -> tuple[int, bool]
     if not selected:
         has = ", ".join(f"{cases:,} in {split}" for split, cases in available.items())
         raise InputError(f"The dataset has no case in {', '.join(job.selection.splits)}; it has {has}. See --split")
-    return sum(selected.values()), any(selected.get(split) != available.get(split) for split in DEFAULT_SPLITS)
+    # A selection that happens to match every case would still leave out one that is added later.
+    is_whole = not job.selection.picked_by and all(selected.get(each) == available.get(each) for each in DEFAULT_SPLITS)
+    return sum(selected.values()), not is_whole
 
 
 def _rehearse(space: Workspace, cases: str, system: ResolvedSystem) -> list[str]:

@@ -4,7 +4,7 @@ from ...lib.suites.loading import SuiteFile
 from ...lib.suites.resolving import ResolvedSystem
 from ...lib.systems.journal import WHOLE, Shard
 from ...schemas.errors import InputError
-from ...schemas.plans import PROMOTED, Request, RunPlan
+from ...schemas.plans import PROMOTED, Request, RunPlan, Selection
 from ...schemas.results import PlannedCalls
 from ...schemas.systems import RecordedSystem, Versions
 from ...store.runs import find_plan, is_finished, load_finished
@@ -15,8 +15,17 @@ from .cluster import check_dask, run_shards
 from .finishing import call_planned, cost_of, finish, needs_calls
 from .planning import Job, new_run_id, plan_again, plan_run, promoted_baseline, release_id, system_of
 from .preview import preview_calls
+from .selecting import settled
 
 __all__ = ["Job", "check_dask", "new_run_id", "plan_again", "release_id"]
+
+
+@step
+def select_cases(
+    store: Store, suite: str, dataset_version: str, asked: Selection, systems: list[str]
+) -> tuple[Selection, list[str]]:
+    with Workspace(store) as space:
+        return settled(space, suite, dataset_version, asked, systems)
 
 
 @step
