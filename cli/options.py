@@ -73,6 +73,9 @@ def selection_options(command: Callable[..., Any]) -> Callable[..., Any]:
     return command
 
 
+reuse_option = click.option(
+    "--reuse", is_flag=True, help="Take stored answers where the request, the settings and the versions are the same."
+)
 trials_option = click.option("--trials", type=click.IntRange(1, 1000), metavar="N", help="Ask each case N times.")
 
 

@@ -32,6 +32,7 @@ class RunOptions(Settings):
     failed: Word | None = None
     trials: Annotated[int, Field(ge=1, le=1000)] | None = None
     versions: Versions | None = None
+    reuse: bool = False
 
     @model_validator(mode="after")
     def _picks_no_held_out_case(self) -> Self:

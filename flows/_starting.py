@@ -26,7 +26,7 @@ def prepare_job(store: Store, file: SuiteFile, candidates: list[str], options: R
     dataset_version, selection, notes = fetch_dataset(store, file.suite.dataset), options.selection, []
     if selection.picked_by:
         selection, notes = select_cases(store, file.suite.name, dataset_version, selection, candidates)
-    return Job(file, dataset_version, grader_version(file.suite), selection, options.trials), notes
+    return Job(file, dataset_version, grader_version(file.suite), selection, options.trials, options.reuse), notes
 
 
 def resume_command(store: Store, id: str) -> str:

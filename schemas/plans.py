@@ -62,6 +62,23 @@ class Request(BaseModel):
     notes: list[str] = []
 
 
+class Provenance(BaseModel):
+    """What a run's answers depend on, besides its cases and its system's settings."""
+
+    code: dict[str, str]
+    """A hash of each Python file that was loaded from the system's folder."""
+    layout: str
+    """A hash of the suite's `output` settings."""
+
+
+class Reuse(BaseModel):
+    sources: list[str]
+    """The runs that answers are taken from, oldest first."""
+    answers: int
+    failed_before: int
+    """The run's cases whose call failed in one of those. Calling just these again lowers the rate of errors."""
+
+
 class RunPlan(BaseModel):
     run_id: str
     suite: str
@@ -81,6 +98,8 @@ class RunPlan(BaseModel):
     """The same for two systems that are called alike, whatever versions they claim."""
     keeps_calls: bool = False
     """Passline read the model's own replies, so an output that shows no tool call had none."""
+    provenance: Provenance | None = None
+    reuse: Reuse | None = None
     selection: Selection
     partial: bool
     cases: int
@@ -95,6 +114,10 @@ class RunPlan(BaseModel):
     @property
     def tables(self) -> RunTables:
         return EXTRA_TABLES if self.selection.round_id else MAIN_TABLES
+
+    @property
+    def reuses(self) -> int:
+        return self.reuse.answers if self.reuse else 0
 
     def was_run_beside(self, baseline: "RunPlan") -> bool:
         return self.request.baseline_is_fresh and self.request.baseline_run_id == baseline.run_id

@@ -95,6 +95,8 @@ def latest_comparison(store: Store, run: RunPlan) -> tuple[Comparison | None, bo
 def _objection(run: RunPlan, comparison: Comparison | None, was_compared: bool, is_first: bool) -> str | None:
     if run.partial:
         return f"is partial: {run.selection.narrowed_by} left out cases, which could then never regress"
+    if run.reuses:
+        return "reused stored answers, so it has no latency of its own for a later run to be held to"
     if not was_compared:
         return f"has never been compared; `passline resume {run.run_id}` gives it a verdict"
     if not comparison or comparison.verdict == "pass":

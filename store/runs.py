@@ -69,5 +69,6 @@ def _row(plan: RunPlan) -> dict[str, Any]:
         "model": plan.versions.model,
         "index_version": plan.versions.index,
         "splits": plan.selection.splits,
+        "reused": plan.reuses or None,
         "plan": plan.model_dump_json(),
     }

@@ -9,6 +9,7 @@ from ..options import (
     dask_option,
     json_option,
     out_option,
+    reuse_option,
     reveal_option,
     selection_options,
     store_option,
@@ -34,6 +35,7 @@ _NOT_FOR_A_DRY_RUN = "out", "reveal", "dask", "accept_changes"
 @selection_options
 @trials_option
 @version_option("the candidate")
+@reuse_option
 @click.option("--dry-run", is_flag=True, help="Show the calls, the first request and a cost estimate; call nothing.")
 @accept_option
 @out_option

@@ -51,8 +51,8 @@ def runs(suite: str | None, limit: int | None, only_unfinished: bool, store: str
         columns = [name for name in columns if any(run[name] is not None for run in finished)]
         shown = finished[: limit or 20]
         for run in shown:
-            if run["partial"] and run["verdict"]:
-                run["verdict"] += " (partial)"
+            if run["verdict"] and (caveats := [name for name in ("partial", "reused") if run[name]]):
+                run["verdict"] += f" ({', '.join(caveats)})"
         print_table(columns, ([run[name] for name in columns] for run in shown))
         if len(shown) < len(finished):
             click.echo(f"and {len(finished) - len(shown):,} more; see --limit")
@@ -129,7 +129,8 @@ def _print_case(shown: dict[str, Any]) -> None:
         click.echo(visible(passage["text"]))
     for output in shown["outputs"]:
         title = f"{output['side']} {one_line(output['system'])}, trial {output['trial']}: {output['status']}"
-        click.secho(f"\n{title}", bold=True)
+        reused = f", reused from run {output['reused_from']}" if output["reused_from"] else ""
+        click.secho(f"\n{title}{reused}", bold=True)
         _print_steps(output, shown["outputs"])
         if thinking := output["parts"]["thinking"]:
             click.secho(indent(visible(thinking), "thinking | ", lambda _: True), dim=True)

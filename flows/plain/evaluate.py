@@ -4,7 +4,9 @@ from pathlib import Path
 
 from ...lib.display.progress import log
 from ...lib.readers.settings import validated
+from ...lib.suites.confinement import on_a_worker
 from ...lib.suites.loading import SuiteFile, load_suite
+from ...schemas.errors import InputError
 from ...schemas.plans import PROMOTED, Request, RunPlan
 from ...schemas.releases import REPEATED
 from ...schemas.results import Comparison, DryRun
@@ -36,6 +38,7 @@ def evaluate(
     failed: str | None = None,
     trials: int | None = None,
     versions: dict[str, str] | None = None,
+    reuse: bool = False,
     out: str | Path | None = None,
     reveal: bool = False,
     dask: str | None = None,
@@ -46,6 +49,7 @@ def evaluate(
     `baseline` is a system's name, a stored run's id or `promoted`. `versions` apply to the candidate alone.
     `accept_changes` is the reason why the suite may have lost something critical since the baseline ran.
     `cases`, `categories`, `tags` and `failed`, which is a run's id or `last`, select some of the cases.
+    `reuse` takes the stored answers of the same system in place of calls.
     """
     options = validated(
         RunOptions,
@@ -57,7 +61,12 @@ def evaluate(
         failed=failed,
         trials=trials,
         versions=versions,
+        reuse=reuse,
     )
+    if reuse and on_a_worker():
+        raise InputError(
+            "A deployment's run never reuses answers, since it is there to notice a change; remove 'reuse'"
+        )
     file, opened = load_suite(suite), Store(store)
     return evaluate_suite(
         opened, file, candidate, baseline, options, out=out, reveal=reveal, dask=dask, accept_changes=accept_changes
@@ -162,6 +171,7 @@ def dry_run(
     failed: str | None = None,
     trials: int | None = None,
     versions: dict[str, str] | None = None,
+    reuse: bool = False,
 ) -> DryRun:
     """What `evaluate` would call and cost. It stores the dataset, and makes no call and no run."""
     options = validated(
@@ -174,6 +184,7 @@ def dry_run(
         failed=failed,
         trials=trials,
         versions=versions,
+        reuse=reuse,
     )
     file = load_suite(suite)
     return dry_run_suite(Store(store), file, candidate, baseline, options)

@@ -44,6 +44,14 @@ class ResolvedSystem:
         return _prompt_hash(self.settings) if isinstance(self.settings, ModelSystem) else None
 
     @property
+    def hidden_keys(self) -> list[str]:
+        """The keys of a request whose values are written out in the suite, and which `settings_hash` leaves out."""
+        keys: list[str] = []
+        sent = [getattr(self.settings, name, None) for name in ("params", "body")]
+        map_texts(sent, lambda text, key: _hide_literal_secret(text, key) != text and keys.append(key))
+        return keys
+
+    @property
     def settings_hash(self) -> str:
         """Covers all that can change an answer, but no secret: a wrong key can be mended, and the run resumed."""
         # A local path is left out so that another checkout can resume the run.

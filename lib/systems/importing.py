@@ -15,11 +15,17 @@ from .releases import own_code, places_of
 
 def code_of(settings: CalledSystem) -> AbstractContextManager[object]:
     """Keep this open while a system is called, since a function may import as it runs."""
-    if isinstance(settings, HttpSystem):
+    if isinstance(settings, HttpSystem) or not (folder := folder_of(settings)):
         return nullcontext()
-    if isinstance(settings, PythonSystem) or any(tool.function for tool in settings.tools):
-        return own_code(Path(settings.path).resolve(), settings.reading)
-    return nullcontext()
+    return own_code(folder, settings.reading)
+
+
+def folder_of(settings: CalledSystem) -> Path | None:
+    """Where the code is that a system runs in this process, if it runs any."""
+    if isinstance(settings, HttpSystem):
+        return None
+    has_code = isinstance(settings, PythonSystem) or any(tool.function for tool in settings.tools)
+    return Path(settings.path).resolve() if has_code else None
 
 
 def import_function(

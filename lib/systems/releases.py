@@ -174,6 +174,12 @@ def own_code(folder: Path, reading: str | None) -> Iterator[Release]:
                 _turn.notify_all()
 
 
+def loaded_sources(folder: Path, reading: str | None) -> dict[str, bytes]:
+    """By file, the folder's code that this reading of a suite has imported so far."""
+    release = _latest.get(folder)
+    return dict(release.sources) if release and reading in release.readings else {}
+
+
 def _take_turn(folder: Path, reading: str | None) -> Release:
     def serves(release: Release) -> bool:
         may_be_shared = reading is None or release in _installed

@@ -68,7 +68,7 @@ def _section(system: str, points: list[Point]) -> Section:
     changed, last_full = [], None
     for point in points:
         changed.append(_changes(last_full, point) if last_full else "")
-        last_full = last_full if point.partial else point
+        last_full = last_full if point.caveat else point
     shown = list(zip(points, changed, strict=True))[-MAX_RUNS:]
     first = shown[0][0].started_at
     span = points[-1].started_at - first
@@ -96,8 +96,7 @@ def _changes(before: Point, now: Point) -> str:
 
 def _chart(number: int, runs: list[Run]) -> Chart | None:
     figure = FIGURES[number]
-    # A partial run took other cases, so its figures do not belong on the line.
-    values = [(run, getattr(run.point, figure.field)) for run in runs if run.figures[number] and not run.point.partial]
+    values = [(run, getattr(run.point, figure.field)) for run in runs if run.figures[number] and not run.point.caveat]
     if not values:
         return None
     low, high = 0, max(value for _, value in values) * 1.1 or 1

@@ -25,6 +25,7 @@ class Point(BaseModel):
     partial: bool
     picked: bool = False
     """Whether its cases were selected by id, category, tag or failure. Such a run is not on the page."""
+    reuses: bool = False
     cases: int
     passed: int
     regressions: int
@@ -33,6 +34,11 @@ class Point(BaseModel):
     cost: float | None
     predates_history: bool
     """Whether its suspects were confirmed by a Passline that used no history."""
+
+    @property
+    def caveat(self) -> str:
+        """Why it is no night of the system's: it left out cases, or repeats answers of an earlier run."""
+        return "partial" if self.partial else "reused" if self.reuses else ""
 
     @property
     def pass_rate(self) -> float:
@@ -73,6 +79,7 @@ def _read_point(store: Store, suite: str, comparison_id: str) -> Point | None:
         compared_at=comparison.created_at,
         verdict=comparison.verdict,
         started_at=run.started_at if run else comparison.created_at,
+        reuses=bool(run and run.reuse),
         picked=bool(run and run.selection.picked_by),
         settings_hash=run and run.settings_hash,
         baseline_run_id=comparison.baseline and comparison.baseline.run_id,

@@ -27,6 +27,7 @@ def write_scores(store: Store, run: RunPlan, summary: RunSummary) -> None:
         "first_token_p50_ms": summary.first_token_ms.p50,
         "first_token_p95_ms": summary.first_token_ms.p95,
         "prompt_hash": summary.prompt_hash,
+        "reused": run.reuses or None,
         "score_checks": [name for name, check in summary.checks.items() if check.scored],
         "input_tokens": summary.cost.input_tokens,
         "output_tokens": summary.cost.output_tokens,

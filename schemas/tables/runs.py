@@ -34,7 +34,10 @@ OUTPUTS = Table(
         Column("output", TEXT, "The output as it came.", nullable=True),
         Column("error", TEXT, "Why the status is not ok.", nullable=True),
         Column(
-            "attempts", INTEGER, "One more than the requests that were retried; 0 for a recorded output.", at_least=0
+            "attempts",
+            INTEGER,
+            "One more than the requests that were retried; 0 for a recorded or reused output.",
+            at_least=0,
         ),
         Column("latency_ms", NUMBER, "Time in attempts, without queueing or back-off.", nullable=True, at_least=0),
         Column("input_tokens", INTEGER, "Input tokens of all attempts.", nullable=True, at_least=0),
@@ -59,12 +62,24 @@ OUTPUTS = Table(
             "A JSON list with each turn's say, output, reasoning and messages. NULL for one turn without tools.",
             nullable=True,
         ),
+        Column("reused_from", TEXT, "The run that made the call, where --reuse took a stored answer.", nullable=True),
+        Column(
+            "reused_cost",
+            NUMBER,
+            "What a reused answer cost in that run. Its own cost is 0.",
+            nullable=True,
+            at_least=0,
+        ),
     ),
     key=("case_id", "trial"),
     rules=(
         Rule(
             "a call that is ok has an output and no error",
             lambda pc: (pc.field("status") != "ok") | (pc.field("output").is_valid() & pc.field("error").is_null()),
+        ),
+        Rule(
+            "a reused answer is ok, and a first trial",
+            lambda pc: pc.field("reused_from").is_null() | ((pc.field("status") == "ok") & (pc.field("trial") == 1)),
         ),
         Rule(
             "every attempt is in the log",
@@ -92,6 +107,7 @@ _PLAN_COLUMNS = (
     Column("trials", INTEGER, "How often each was asked.", at_least=1),
     Column("plan", TEXT, "All that was asked for, as JSON, without secrets."),
     Column("prompt_hash", TEXT, "A hash of the prompt's text, whatever its version is called.", nullable=True),
+    Column("reused", INTEGER, "How many answers --reuse took from earlier runs. NULL if none.", nullable=True),
 )
 
 RUNS = Table(

@@ -36,6 +36,7 @@ SCORES = Table(
             "first_token_p50_ms", NUMBER, "The median time to the first token. NULL unless streamed.", nullable=True
         ),
         Column("first_token_p95_ms", NUMBER, "Its 95th percentile.", nullable=True),
+        *(column for column in RUNS.columns if column.name == "reused"),
     ),
     key=ONE_ROW,
     rules=(

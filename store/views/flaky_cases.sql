@@ -7,7 +7,8 @@
 WITH unchanged AS (
     SELECT suite, system, case_id, count(*) AS runs, sum(trials) AS asked, sum(failed_trials) AS failed,
            max(started_at) FILTER (failed_trials > 0) AS last_failed_at
-    FROM results
+    -- A reused answer would count its trial twice.
+    FROM results ANTI JOIN (FROM outputs WHERE reused_from IS NOT NULL) USING (suite, run_id, case_id)
     GROUP BY suite, system, case_id, app_version, prompt_version, prompt_hash, model, index_version, dataset_version, grader_version
     HAVING sum(passed_trials) > 0 AND sum(failed_trials) > 0
 )

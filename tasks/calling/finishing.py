@@ -4,6 +4,7 @@ from ...lib.datasets.selection import attach_planned, calls_for
 from ...lib.suites.resolving import ResolvedSystem
 from ...lib.systems.journal import Shard, best_answered, call_missing, journalled
 from ...lib.systems.recorded import attach_recording, recorded_outputs
+from ...lib.systems.reuse import provenance_of
 from ...schemas.plans import RunPlan
 from ...schemas.systems import RecordedSystem
 from ...schemas.tables.datasets import CASES
@@ -52,6 +53,8 @@ def finish(store: Store, plan: RunPlan, system: ResolvedSystem) -> None:
             # Another process may have finished this run, and cleared the journal while it was being read.
             if not is_finished(store, plan):
                 raise
+    if plan.provenance:  # a function may have imported more as it ran
+        plan = plan.model_copy(update={"provenance": provenance_of(system, plan.provenance)})
     mark_finished(store, plan)
 
 

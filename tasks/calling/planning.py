@@ -12,6 +12,7 @@ from ...lib.suites.resolving import ResolvedSystem, resolve_named
 from ...lib.systems.clients import has_cases_in_url, sent_fields
 from ...lib.systems.conversations import Conversations
 from ...lib.systems.recorded import attach_recording
+from ...lib.systems.reuse import provenance_of
 from ...lib.systems.secrets import Secrets
 from ...lib.systems.tool_names import unknown_tools
 from ...schemas.errors import InputError
@@ -23,6 +24,7 @@ from ...store.promotions import promoted_run
 from ...store.runs import load_finished
 from ...store.store import Store
 from ...store.workspace import Workspace
+from .reusing import with_reuse
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,7 @@ class Job:
     grader_version: str
     selection: Selection
     trials: int | None
+    reuse: bool = False
 
 
 def new_run_id(at: datetime | None = None, unique: UUID | None = None) -> str:
@@ -83,7 +86,7 @@ def plan_run(space: Workspace, job: Job, run_id: str, name: str, asked: Versions
         trials, notes = _inspect_recording(space, views.whole, system.settings, job.trials)
     else:
         trials, notes = job.trials or 1, _rehearse(space, views.selected, system)
-    return RunPlan(
+    plan = RunPlan(
         run_id=run_id,
         suite=job.file.suite.name,
         system=name,
@@ -99,6 +102,7 @@ def plan_run(space: Workspace, job: Job, run_id: str, name: str, asked: Versions
         target_hash=replace(system, settings=system.settings.model_copy(update={"versions": Versions()})).settings_hash,
         keeps_calls=isinstance(system.settings, ModelSystem)
         or getattr(system.settings, "format", "") == "openai_batch",
+        provenance=provenance_of(system),
         selection=job.selection,
         partial=partial,
         cases=cases,
@@ -106,11 +110,12 @@ def plan_run(space: Workspace, job: Job, run_id: str, name: str, asked: Versions
         notes=notes,
         request=request.model_copy(update={"asked_by": current_user()}),
     )
+    return with_reuse(space, plan, system) if job.reuse else plan
 
 
 def plan_again(run: RunPlan, round_id: str, run_id: str, cases: int, trials: int) -> RunPlan:
     """The plan that asks a run's system about a round's suspects."""
-    changes = {"run_id": run_id, "cases": cases, "trials": trials, "partial": True}
+    changes = {"run_id": run_id, "cases": cases, "trials": trials, "partial": True, "reuse": None}
     return run.model_copy(update=changes | {"selection": Selection(round_id=round_id)})
 
 

@@ -39,7 +39,7 @@ def preview_calls(store: Store, plan: RunPlan, system: ResolvedSystem) -> Planne
     params = settings.params if isinstance(settings, ModelSystem) else {}
     token_limit = next((params[key] for key in _TOKEN_LIMITS if key in params), None)
 
-    preview.calls = plan.cases * plan.trials
+    preview.calls = plan.cases * plan.trials - plan.reuses
     for row in first:
         preview.first_request = map_texts(
             conversations.rehearse(sent_fields(row))[0], lambda text, _: secrets.blank_in_error(text)

@@ -15,6 +15,7 @@ from .cluster import check_dask, run_shards
 from .finishing import call_planned, cost_of, finish, needs_calls
 from .planning import Job, new_run_id, plan_again, plan_run, promoted_baseline, release_id, system_of
 from .preview import preview_calls
+from .reusing import journal_reused
 from .selecting import settled
 
 __all__ = ["Job", "check_dask", "new_run_id", "plan_again", "release_id"]
@@ -53,6 +54,11 @@ def plan_runs(
 
 
 @step
+def reuse_answers(store: Store, plan: RunPlan) -> None:
+    journal_reused(store, plan)
+
+
+@step
 def call_shard(store: Store, plan: RunPlan, system: ResolvedSystem, shard: Shard, spent_before: float) -> None:
     call_planned(store, plan, system, shard, spent_before)
 
@@ -74,6 +80,8 @@ def call_system(store: Store, file: SuiteFile, plan: RunPlan, dask: str | None =
     system = system_of(file, plan)
     if needs_calls(store, plan, system):
         assert not isinstance(system.settings, RecordedSystem)
+        if plan.reuse:
+            reuse_answers(store, plan)
         if dask:
             arguments = {"store": store, "plan": plan, "system": system, "spent_before": spent_before}
             run_shards(dask, call_shard, arguments, system.settings.concurrency)
