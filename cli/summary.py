@@ -89,6 +89,8 @@ def _print_figures(now: RunSummary, before: RunSummary | None, comparison: Compa
         rows += [[f"  {label}", *cells, ""] for label, cells, _ in choice_rows(runs, name, _CLASSES_SHOWN)]
     for status in dict.fromkeys(status for run in runs for status in run.statuses if status != "ok"):
         rows.append([f"  {status}", *(count(run.statuses.get(status, 0), "call") for run in runs), ""])
+    if any(run.reused for run in runs):
+        rows.append(["answers reused", *(fraction(run.reused, run.error_rate.total) for run in runs), ""])
     if any(run.retries for run in runs):
         rows.append(["calls retried", *(fraction(run.retry_rate.count, run.retry_rate.total) for run in runs), ""])
     if any(run.latency_ms.p95 is not None for run in runs):

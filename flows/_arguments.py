@@ -1,11 +1,12 @@
 """What a flow is given, checked before it does anything."""
 
+import os
 from collections.abc import Callable
 from functools import wraps
 from inspect import signature
 from typing import Annotated, Any, ParamSpec, Self, TypeVar, get_type_hints
 
-from pydantic import Field, TypeAdapter, ValidationError, model_validator
+from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, model_validator
 
 from ..lib.readers.problems import explain
 from ..schemas.errors import InputError, suggest
@@ -19,6 +20,8 @@ R = TypeVar("R")
 Word = Annotated[str, Field(min_length=1)]
 # An empty list is a selection that matched nothing, and must not become a run of every case.
 Words = Annotated[list[Word], Field(min_length=1)]
+
+_LENIENT = ConfigDict(coerce_numbers_to_str=True)
 
 
 class RunOptions(Settings):
@@ -64,12 +67,21 @@ def checked(function: Callable[P, R]) -> Callable[P, R]:
             raise InputError(f"{name}: {error}") from None
         for argument, value in bound.arguments.items():
             try:
-                bound.arguments[argument] = TypeAdapter(hints[argument]).validate_python(value)
+                bound.arguments[argument] = TypeAdapter(hints[argument], config=_LENIENT).validate_python(
+                    _as_text(value)
+                )
             except ValidationError as error:
                 raise InputError(f"{name}: {_explained(argument, error)}") from None
         return function(*bound.args, **bound.kwargs)
 
     return run
+
+
+def _as_text(value: Any) -> Any:
+    """A path of any class serves wherever its text does."""
+    if isinstance(value, list | tuple):
+        return [_as_text(item) for item in value]
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
 def _explained(argument: str, error: ValidationError) -> str:

@@ -59,9 +59,17 @@ class Cost(Result):
     """Null where the cost or the tokens of any answer are unknown."""
 
     total: float | None = None
+    """What this run spent."""
+    reused: float | None = None
+    """What its reused answers cost when they were made."""
     per_completed_task: float | None = None
+    """Reused answers count, or reusing them would make a system look cheap."""
     input_tokens: int | None = None
     output_tokens: int | None = None
+
+    @property
+    def of_all_answers(self) -> float | None:
+        return None if self.total is None else self.total + (self.reused or 0)
 
 
 class Abstentions(Result):
@@ -112,6 +120,10 @@ class RunSummary(Result):
     reliability: list[Reliability] = []
     """For each k up to the number of trials, where there are several."""
     statuses: dict[str, int]
+    reused: int = 0
+    """Answers that were taken from earlier runs. No latency, token count or total cost includes them."""
+    failed_before_reuse: int = 0
+    """Cases whose call had failed in one of those runs, and which are not among this run's errors for that."""
     checks: dict[str, CheckSummary]
     categories: dict[str, CategorySummary]
     error_rate: Rate
@@ -269,6 +281,8 @@ class PlannedCalls(Result):
     cases: int
     trials: int
     calls: int
+    reused: int = 0
+    """Stored answers that would take the place of further calls."""
     first_request: Any = None
     estimated_input_tokens: int | None = None
     estimated_output_tokens: int | None = None

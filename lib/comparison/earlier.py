@@ -77,8 +77,8 @@ def _history(candidate: RunPlan, baseline: RunPlan, points: list[Point], promoti
         measured_against = latest.get(point.baseline_run_id or "", point)
         return (
             point.verdict == "pass"
-            and not point.partial
-            and point.run_id not in {*blocked, baseline.run_id}
+            and not point.caveat
+            and point.run_id not in {*blocked, baseline.run_id, *(baseline.reuse.sources if baseline.reuse else ())}
             and point.started_at < candidate.started_at
             and (point.system, point.versions.get("model")) == (baseline.system, baseline.versions.model)
             and level(baseline.started_at) == level(min(point.started_at, measured_against.started_at))

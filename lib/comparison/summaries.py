@@ -41,6 +41,8 @@ def summarize(scope: Scope, side: Side) -> RunSummary:
         pass_rate=_pass_rate(whole),
         reliability=reliability(_by_passes(scope, side), run.trials) if run.trials > 1 else [],
         statuses=statuses,
+        reused=calls["reused"],
+        failed_before_reuse=run.reuse.failed_before if run.reuse else 0,
         checks=checks.get(None, {}),
         categories={
             name: CategorySummary(pass_rate=_pass_rate(cases[name]), checks=checks[name]) for name in sorted(largest)
@@ -112,17 +114,19 @@ def _call_figures(space: Workspace, calls: str) -> dict[str, Any]:
     return space.rows(
         f"""
         SELECT count(*) AS calls, sum(cluster_size)::DOUBLE AS weight, count(*) FILTER (attempts > 1) AS retried,
+               count(reused_from) AS reused, round(fsum(reused_cost), 10) AS reused_cost,
                list(DISTINCT reply_model) FILTER (reply_model IS NOT NULL) AS models,
-               CASE WHEN bool_and(latency_ms IS NOT NULL OR NOT answered) THEN quantile_disc(latency_ms, [0.5, 0.95, 0.99, 1]) END
-                   AS latencies,
+               CASE WHEN bool_and(latency_ms IS NOT NULL OR NOT answered OR is_reused)
+                   THEN quantile_disc(latency_ms, [0.5, 0.95, 0.99, 1]) END AS latencies,
                quantile_disc(latency_ms, [0.5, 0.95, 0.99, 1]) FILTER (status = 'ok') AS ok_latencies,
-               CASE WHEN bool_and(first_token_ms IS NOT NULL OR status <> 'ok') AND count(first_token_ms) > 0
+               CASE WHEN bool_and(first_token_ms IS NOT NULL OR status <> 'ok' OR is_reused) AND count(first_token_ms) > 0
                    THEN quantile_disc(coalesce(first_token_ms, latency_ms), [0.5, 0.95, 0.99, 1]) END AS first_tokens,
                quantile_disc(first_token_ms, [0.5, 0.95, 0.99, 1]) FILTER (status = 'ok') AS ok_first_tokens,
-               CASE WHEN bool_and(cost IS NOT NULL OR NOT answered) THEN round(fsum(cost), 10) END AS total,
+               CASE WHEN bool_and(if(is_reused, reused_cost, cost) IS NOT NULL OR NOT answered)
+                   THEN round(fsum(cost), 10) END AS total,
                CASE WHEN bool_and(input_tokens IS NOT NULL OR NOT answered) THEN sum(input_tokens)::BIGINT END AS input_tokens,
                CASE WHEN bool_and(output_tokens IS NOT NULL OR NOT answered) THEN sum(output_tokens)::BIGINT END AS output_tokens
-        FROM (SELECT *, list_contains($answered, status) AS answered FROM {calls})
+        FROM (SELECT *, list_contains($answered, status) AS answered, reused_from IS NOT NULL AS is_reused FROM {calls})
         """,
         answered=list(ANSWERED),
     )[0]
@@ -133,11 +137,11 @@ def _latency(quantiles: list[float] | None) -> Latency:
 
 
 def _cost(calls: dict[str, Any], completed_tasks: int) -> Cost:
-    total = calls["total"]
-    each = total / completed_tasks if total is not None and completed_tasks else None
-    return Cost(
-        total=total, per_completed_task=each, input_tokens=calls["input_tokens"], output_tokens=calls["output_tokens"]
-    )
+    cost = Cost(total=calls["total"], input_tokens=calls["input_tokens"], output_tokens=calls["output_tokens"])
+    cost.reused = None if cost.total is None else calls["reused_cost"]
+    if (whole := cost.of_all_answers) is not None and completed_tasks:
+        cost.per_completed_task = whole / completed_tasks
+    return cost
 
 
 def _retries(space: Workspace, calls: str) -> dict[str, int]:

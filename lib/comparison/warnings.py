@@ -6,6 +6,7 @@ from ...schemas.losses import SinceBest
 from ...schemas.plans import GradedRun
 from ...schemas.results import Comparison
 from ...store.holdout import may_show_sql
+from ...store.workspace import sql_text
 from ..display.wording import count, some
 from .judge_notes import warnings_on_judges
 from .tables import Pair, Side
@@ -21,7 +22,9 @@ def warnings_on(pair: Pair, comparison: Comparison) -> Iterator[str]:
             f"SELECT count(*) FROM {pair.dataset} ANTI JOIN {pair.labels} USING (case_id) WHERE critical AND {may_show_sql()}"
         )
         left_out = f", and left out {count(critical, 'critical case')}" if critical else ""
-        yield f"This is a partial run: --split or --limit left it {count(now.cases, 'case')}{left_out}."
+        options = pair.candidate.graded.run.selection.narrowed_by
+        yield f"This is a partial run: {options} left it {count(now.cases, 'case')}{left_out}."
+    yield from _reused(pair, comparison)
     if lapsed := comparison.not_applicable.count:
         ids = [case.id for case in comparison.not_applicable.cases]
         yield (
@@ -58,6 +61,27 @@ def since_best(pair: Pair, best: GradedRun, promotions: int) -> SinceBest | None
     if row["passed_now"] >= row["passed"]:
         return None
     return SinceBest(run_id=best.run.run_id, promotions=promotions, removed=removed, **row)
+
+
+def _reused(pair: Pair, comparison: Comparison) -> Iterator[str]:
+    sides = {"candidate": (pair.candidate, comparison.candidate), "baseline": (pair.baseline, comparison.baseline)}
+    for name, (side, run) in sides.items():
+        if not (side and run and run.reused):
+            continue
+        sources = pair.space.value(
+            f"SELECT list(DISTINCT reused_from) FILTER (reused_from IS NOT NULL) FROM {side.outputs}"
+        )
+        yield (
+            f"The {name} reused {run.reused:,} of its {count(run.error_rate.total, 'answer')}, from {some(sorted(sources))}. "
+            "They cannot show a change that its settings and versions do not."
+        )
+    if pair.baseline and comparison.candidate.reused:
+        now, before = (
+            f"SELECT case_id, coalesce(reused_from, {sql_text(side.graded.run.run_id)}) FROM {side.outputs}"
+            for side in (pair.candidate, pair.baseline)
+        )
+        if shared := pair.space.value(f"SELECT count(*) FROM ({now} INTERSECT {before})"):
+            yield f"On {count(shared, 'case')} both sides have the very same stored answer, which cannot regress."
 
 
 def _same_system(pair: Pair) -> Iterator[str]:

@@ -5,6 +5,8 @@ from ...schemas.results import GateResult, Rate, RunSummary
 from ..display.wording import amount, fraction
 from .verdicts import ROUNDING, Finding, gate_from
 
+_OF_FAILED_CALLS = "error_rate", "timeout_rate"
+
 
 def ceiling_gate(name: str, gate: CeilingGate, candidate: RunSummary, baseline: RunSummary | None) -> GateResult:
     now, shown = _figure(name, candidate)
@@ -17,7 +19,10 @@ def ceiling_gate(name: str, gate: CeilingGate, candidate: RunSummary, baseline: 
         if not _within(now, limit):
             return "fail", f"{shown}, above {worded}"
         if not _within(now + _unknown_share(name, candidate), limit):
-            return "inconclusive", f"{shown}, but the outputs that were not checked could lift that above {worded}"
+            unknown = (
+                "calls that failed before --reuse" if name in _OF_FAILED_CALLS else "outputs that were not checked"
+            )
+            return "inconclusive", f"{shown}, but the {unknown} could lift that above {worded}"
         return "pass", f"{shown}, within {worded}"
 
     findings = [] if gate.max is None else [held_to(gate.max, f"the limit of {amount(name, gate.max)}")]
@@ -48,6 +53,9 @@ def _within(figure: float, limit: float) -> bool:
 
 
 def _unknown_share(name: str, run: RunSummary) -> float:
+    if name in _OF_FAILED_CALLS:
+        # Keeping the answers and calling the failures again would bring any rate of errors down to nothing.
+        return run.failed_before_reuse / run.error_rate.total
     kind = name.removesuffix("_abstention_rate")
     if not run.abstentions or kind not in run.abstentions.unknown:
         return 0
@@ -61,8 +69,8 @@ def _holds_without_failed_calls(name: str, gate: CeilingGate, candidate: RunSumm
         if name.endswith("_ms"):
             kind, percentile, _ = name.rsplit("_", 2)
             return getattr(getattr(run, f"ok_{kind}_ms"), percentile)
-        if name == "cost_per_completed_task" and run.cost.total is not None:
-            return run.cost.total / (min(run.cases, run.passed + run.error_rate.count) * run.trials)
+        if name == "cost_per_completed_task" and (cost := run.cost.of_all_answers) is not None:
+            return cost / (min(run.cases, run.passed + run.error_rate.count) * run.trials)
         return None
 
     now, before = figure(candidate), figure(baseline)
@@ -73,6 +81,8 @@ def _holds_without_failed_calls(name: str, gate: CeilingGate, candidate: RunSumm
 
 
 def _figure(name: str, run: RunSummary) -> tuple[float | None, str]:
+    if _needs_every_call(name, run):
+        return None, ""
     abstentions = run.abstentions
     figure = {
         "error_rate": run.error_rate,
@@ -94,7 +104,14 @@ def _figure(name: str, run: RunSummary) -> tuple[float | None, str]:
     return figure, "" if figure is None else amount(name, figure)
 
 
+def _needs_every_call(name: str, run: RunSummary) -> bool:
+    """The few calls that a run made beside its reused answers say little about its speed."""
+    return bool(run.reused) and (name.endswith("_ms") or name == "retry_rate")
+
+
 def _why_unknown(name: str, run: RunSummary) -> str:
+    if _needs_every_call(name, run):
+        return "a reused answer has no latency or retries; run without --reuse"
     if name == "cost_per_completed_task":
         return (
             "no case passed"

@@ -3,6 +3,7 @@
 from ...schemas.judge_results import Preference
 from ...schemas.results import GateResult, RunSummary
 from ..comparison.tables import Pair, sql
+from ..datasets.selection import chosen_cases
 from ..display.wording import count
 from .verdicts import gate_from
 
@@ -58,10 +59,5 @@ def _why_baseline_is_blind(pair: Pair, baseline: RunSummary) -> list[str]:
 
 def _cases_not_answered(pair: Pair) -> int:
     """New or reworded cases that the run would take if it were started now."""
-    selection = pair.candidate.graded.run.selection
-    chosen = f"SELECT case_id FROM {pair.dataset} WHERE list_contains($splits, split)"
-    if selection.limit:
-        chosen += f" ORDER BY case_id LIMIT {selection.limit:d}"
-    return pair.space.value(
-        f"SELECT count(*) FROM ({chosen}) ANTI JOIN {pair.labels} USING (case_id)", splits=selection.splits
-    )
+    chosen = chosen_cases(pair.space, pair.dataset, pair.candidate.graded.run.selection)
+    return pair.space.value(f"SELECT count(*) FROM ({chosen}) ANTI JOIN {pair.labels} USING (case_id)")

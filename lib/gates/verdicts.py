@@ -37,6 +37,7 @@ def subject_of(comparison: Comparison) -> str:
     """What was compared with what."""
     now, before = comparison.candidate, comparison.baseline
     partial = f" (partial: {count(now.cases, 'case')})" if now.partial else ""
+    partial += f" ({count(now.reused, 'answer')} reused)" if now.reused else ""
     if not before:
         return f"{comparison.suite}: {now.system}, with no baseline{partial}"
     against = f"its run {before.run_id}" if before.system == now.system else before.system

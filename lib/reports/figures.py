@@ -140,6 +140,8 @@ def reliability_of(runs: list[RunSummary]) -> list[Row]:
 def call_rows(comparison: Comparison) -> list[Row]:
     runs = sides(comparison).values()
     rows = [_rate_row("Calls that failed", [run.error_rate for run in runs])]
+    if any(run.reused for run in runs):
+        rows.append(Row("Answers reused", [fraction(run.reused, run.error_rate.total) for run in runs]))
     for status in sorted({status for run in runs for status in run.statuses} - {"ok"}):
         rows.append(Row(f"Ended as {status}", [count(run.statuses.get(status, 0), "call") for run in runs]))
     rows.append(_rate_row("Calls retried", [run.retry_rate for run in runs]))
@@ -167,6 +169,8 @@ def headline(comparison: Comparison) -> str:
     now = comparison.candidate
     if now.partial and comparison.verdict == "pass":
         return f"Passed a partial run of {count(now.cases, 'case')}"
+    if now.reused and comparison.verdict == "pass":
+        return f"Passed with {count(now.reused, 'reused answer')}"
     return _HEADLINES[comparison.verdict] + (" (partial run)" if now.partial else "")
 
 
@@ -174,6 +178,7 @@ def cost_rows(comparison: Comparison) -> list[Row]:
     costs = [run.cost for run in sides(comparison).values()]
     labels = {
         "total": "Cost",
+        "reused": "Earlier cost of the reused answers",
         "per_completed_task": "Cost per completed task",
         "input_tokens": "Input tokens",
         "output_tokens": "Output tokens",

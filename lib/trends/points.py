@@ -23,9 +23,9 @@ class Point(BaseModel):
     versions: dict[str, str]
     """The system's versions, and those of the dataset and the grader."""
     partial: bool
-    picked: bool = False
+    picked: bool
     """Whether its cases were selected by id, category, tag or failure. Such a run is not on the page."""
-    reuses: bool = False
+    reuses: bool
     cases: int
     passed: int
     regressions: int

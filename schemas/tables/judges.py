@@ -33,6 +33,8 @@ JUDGE_INPUTS = Table(
 OF_REVIEWS = "calibration-of-reviews"
 """How `asked_for` starts for the replies about reviewed answers. They may quote a case, so erasure must be able to find them."""
 
+_NOT_OF_A_REPLY = "case_id", "trial", "input_hash", "reused_from", "reused_cost"
+
 JUDGE_REPLIES = Table(
     "judge_replies",
     ("judge_version",),
@@ -40,7 +42,7 @@ JUDGE_REPLIES = Table(
         _INPUT_HASH,
         Column("asked_for", TEXT, "The run or calibration that made the call."),
         Column("stored_at", TIME, "When. An input's first reply whose status is ok is the one that counts."),
-        *(column for column in OUTPUTS.columns if column.name not in ("case_id", "trial", "input_hash")),
+        *(column for column in OUTPUTS.columns if column.name not in _NOT_OF_A_REPLY),
     ),
     # No key: two processes may have made the same call.
     rules=OUTPUTS.rules,

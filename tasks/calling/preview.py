@@ -23,7 +23,7 @@ _SAMPLE = 200
 
 def preview_calls(store: Store, plan: RunPlan, system: ResolvedSystem) -> PlannedCalls:
     settings = system.settings
-    preview = PlannedCalls(system=plan.system, cases=plan.cases, trials=plan.trials, calls=0)
+    preview = PlannedCalls(system=plan.system, cases=plan.cases, trials=plan.trials, calls=0, reused=plan.reuses)
     if isinstance(settings, RecordedSystem):
         return preview
     secrets = Secrets(settings, system.place)
