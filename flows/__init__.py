@@ -18,11 +18,13 @@ if TYPE_CHECKING:
     from ..schemas.judges import Calibration
     from ..schemas.monitoring import GradedSample
     from ..schemas.privacy import Removal
+    from ..schemas.rankings import DryRanking, Ranking
     from ..schemas.results import Comparison, DryRun, RunSummary
     from .audit import audit_grader
     from .calibration import calibrate
     from .canary import check_canary
     from .evaluate import dry_run, evaluate, release, resume
+    from .ranking import dry_rank, rank, resume_rank
     from .regrade import compare, grade
     from .retention import retention
     from .sampling import grade_traffic
@@ -32,12 +34,14 @@ __all__ = [
     "Calibration",
     "CanaryDecision",
     "Comparison",
+    "DryRanking",
     "DryRun",
     "GradedSample",
     "GraderAudit",
     "Ingest",
     "InputError",
     "PasslineError",
+    "Ranking",
     "Removal",
     "RunStopped",
     "RunSummary",
@@ -46,13 +50,16 @@ __all__ = [
     "calibrate",
     "check_canary",
     "compare",
+    "dry_rank",
     "dry_run",
     "evaluate",
     "grade",
     "grade_traffic",
     "ingest_traffic",
+    "rank",
     "release",
     "resume",
+    "resume_rank",
     "retention",
 ]
 
@@ -63,6 +70,7 @@ _MODELS = {
     "GraderAudit": "audits",
     "Ingest": "ingests",
     "Removal": "privacy",
+    **dict.fromkeys(["DryRanking", "Ranking"], "rankings"),
     **dict.fromkeys(["Comparison", "DryRun", "RunSummary"], "results"),
     **dict.fromkeys(["InputError", "PasslineError", "RunStopped", "StoreError"], "errors"),
 }
@@ -73,6 +81,7 @@ _FLOWS = {
     "grade_traffic": "sampling",
     "ingest_traffic": "traffic",
     "retention": "retention",
+    **dict.fromkeys(["dry_rank", "rank", "resume_rank"], "ranking"),
     **dict.fromkeys(["compare", "grade"], "regrade"),
     **dict.fromkeys(["dry_run", "evaluate", "release", "resume"], "evaluate"),
 }

@@ -44,6 +44,18 @@ class Selection(BaseModel):
         return " and ".join(options + ["--limit"] * bool(self.limit))
 
 
+class RankingEntry(BaseModel):
+    """A run's part in a ranking."""
+
+    ranking_id: str
+    runs: int
+    name: str
+
+
+def ranked_run_id(ranking_id: str, number: int) -> str:
+    return f"{ranking_id}-{number}"
+
+
 class Request(BaseModel):
     """What was asked for around a run, so that `resume` can finish all of it."""
 
@@ -57,6 +69,7 @@ class Request(BaseModel):
     accept_changes: str | None = None
     """Why the suite may have lost something critical since the baseline ran."""
     asked_by: str = "unknown"
+    ranking: RankingEntry | None = None
     out: str | None = None
     reveal: bool = False
     notes: list[str] = []
@@ -90,6 +103,8 @@ class RunPlan(BaseModel):
     versions: Versions
     asked_versions: Versions
     """What `--version` said."""
+    asked_params: dict[str, Any] = {}
+    """What `--vary` set in the system's `params`."""
     settings: dict[str, Any]
     """The system as the suite file writes it, without secrets."""
     settings_hash: str
@@ -114,6 +129,10 @@ class RunPlan(BaseModel):
     @property
     def tables(self) -> RunTables:
         return EXTRA_TABLES if self.selection.round_id else MAIN_TABLES
+
+    @property
+    def name(self) -> str:
+        return self.request.ranking.name if self.request.ranking else self.system
 
     @property
     def reuses(self) -> int:

@@ -18,6 +18,7 @@ _PARTITIONS = {
     "suite": "The suite's name.",
     "run_id": "The run's id.",
     "comparison_id": "The comparison's id.",
+    "ranking_id": "The ranking's id.",
     "dataset": "The dataset's name.",
     "dataset_version": "A hash of the dataset's cases.",
     "grader_version": "A hash of the suite's checks.",

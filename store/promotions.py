@@ -10,6 +10,7 @@ from ..schemas.tables.releases import PROMOTIONS
 from .analysts import connect
 from .comparisons import read_comparison
 from .holdout import current_user
+from .rankings import ranked_row
 from .runs import load_finished
 from .store import Store
 
@@ -37,7 +38,7 @@ def promote(store: Store, run_id: str, reason: str | None = None, force: bool = 
         past = history(store, run.suite)
         if past and past[-1]["run_id"] == run_id:
             return past[-1]
-        objection = _objection(run, comparison, was_compared, is_first=not past)
+        objection = _objection(store, run, comparison, was_compared, past)
         # Someone has accepted an earlier baseline before, whatever its verdict was.
         refused = objection is not None and run_id not in {row["run_id"] for row in past}
         if refused and not force:
@@ -92,16 +93,25 @@ def latest_comparison(store: Store, run: RunPlan) -> tuple[Comparison | None, bo
     return next(own, None), bool(sides)
 
 
-def _objection(run: RunPlan, comparison: Comparison | None, was_compared: bool, is_first: bool) -> str | None:
+def _objection(
+    store: Store, run: RunPlan, comparison: Comparison | None, was_compared: bool, past: list[Promotion]
+) -> str | None:
     if run.partial:
         return f"is partial: {run.selection.narrowed_by} left out cases, which could then never regress"
     if run.reuses:
         return "reused stored answers, so it has no latency of its own for a later run to be held to"
+    if not was_compared and (ranked := ranked_row(store, run)):
+        # The best of a ranking may still be worse than the baseline in force.
+        if past:
+            return (
+                f"has only been ranked; `passline compare SUITE {past[-1]['run_id']} {run.run_id}` gives it a verdict"
+            )
+        return "does not pass something critical" if ranked["critical_failures"] else None
     if not was_compared:
         return f"has never been compared; `passline resume {run.run_id}` gives it a verdict"
     if not comparison or comparison.verdict == "pass":
         return None
     # A suite's first baseline cannot have been compared with one.
-    if is_first and all(gate.verdict == "pass" or gate.cause == "no_baseline" for gate in comparison.gates):
+    if not past and all(gate.verdict == "pass" or gate.cause == "no_baseline" for gate in comparison.gates):
         return None
     return "failed its latest comparison" if comparison.verdict == "fail" else "was inconclusive when last compared"

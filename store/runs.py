@@ -8,6 +8,7 @@ from typing import Any
 from ..schemas.errors import InputError
 from ..schemas.plans import RunPlan
 from ..schemas.tables.runs import RUNS, UNFINISHED_OUTPUTS, UNFINISHED_PLANS
+from ..schemas.values import canonical_json
 from .holdout import record_use
 from .store import Store, partition_values
 
@@ -70,5 +71,7 @@ def _row(plan: RunPlan) -> dict[str, Any]:
         "index_version": plan.versions.index,
         "splits": plan.selection.splits,
         "reused": plan.reuses or None,
+        "ranking_id": plan.request.ranking and plan.request.ranking.ranking_id,
+        "params": canonical_json(plan.asked_params) if plan.asked_params else None,
         "plan": plan.model_dump_json(),
     }

@@ -21,7 +21,7 @@ from ..terminal import print_json
 from ..tracking import run_flow
 
 if TYPE_CHECKING:
-    from ...schemas.results import Comparison, DryRun
+    from ...schemas.results import Comparison
 
 _NOT_FOR_A_DRY_RUN = "out", "reveal", "dask", "accept_changes"
 
@@ -55,7 +55,9 @@ def run(dry_run: bool, tracked: bool | None, as_json: bool, **options: Any) -> i
     planned = run_flow(
         "dry_run", False, **{key: value for key, value in options.items() if key not in _NOT_FOR_A_DRY_RUN}
     )
-    (print_json if as_json else _print_dry_run)(planned)
+    from ..planned import print_dry_run
+
+    (print_json if as_json else print_dry_run)(planned)
     return 0
 
 
@@ -69,12 +71,24 @@ def run(dry_run: bool, tracked: bool | None, as_json: bool, **options: Any) -> i
 @tracked_option
 @json_option
 def resume(tracked: bool | None, as_json: bool, **options: Any) -> int:
-    """Finish an interrupted run, calling only what is missing.
+    """Finish an interrupted run or ranking, calling only what is missing.
 
     \b
     Example: passline resume 20261201-020000-3f9a1c
     """
-    return _report(run_flow("resume", tracked, **options), as_json)
+    from ...store.rankings import ranking_to_resume
+    from ...store.store import Store
+
+    if not (ranking_id := ranking_to_resume(Store(options["store"]), options["run_id"])):
+        return _report(run_flow("resume", tracked, **options), as_json)
+    if options.pop("accept_changes") is not None:
+        raise click.UsageError("--accept-changes settles a gate, and a ranking has none.")
+    del options["run_id"]
+    ranking = run_flow("resume_rank", tracked, ranking_id, **options)
+    from ..ranking import print_ranking
+
+    (print_json if as_json else print_ranking)(ranking)
+    return 0
 
 
 @click.command()
@@ -118,36 +132,6 @@ def _report(comparison: "Comparison", as_json: bool) -> int:
     from ..summary import report  # only now, so that a mistake in the suite does not wait for it
 
     return report(comparison, as_json)
-
-
-def _print_dry_run(planned: "DryRun") -> None:
-    import json
-
-    from ...lib.display.text import one_line, visible
-    from ...lib.display.wording import count
-
-    for side, calls in (("Candidate", planned.candidate), ("Baseline", planned.baseline)):
-        if calls is None:
-            continue
-        click.secho(f"{side} {one_line(calls.system)}: {count(calls.calls, 'call')}", bold=True, nl=False)
-        click.echo(
-            f" ({count(calls.cases, 'case')}, {count(calls.trials, 'trial')} each{'' if calls.calls else ', recorded'})"
-        )
-        if not calls.calls:
-            continue
-        cost = (
-            "unknown, since the system has no price"
-            if calls.estimated_cost is None
-            else f"about {calls.estimated_cost:.4g}"
-        )
-        click.echo(
-            f"Tokens: roughly {calls.estimated_input_tokens:,} in and {calls.estimated_output_tokens:,} out. Cost: {cost}."
-        )
-        if calls.first_request is not None:
-            click.echo(f"First request:\n{visible(json.dumps(calls.first_request, indent=2, ensure_ascii=False))}\n")
-    if planned.max_confirmation_calls:
-        click.echo(f"Confirming suspects may take up to {count(planned.max_confirmation_calls, 'more call')}.")
-    click.echo("Nothing was called.")
 
 
 COMMANDS = [run, resume, grade, compare]

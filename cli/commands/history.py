@@ -47,6 +47,7 @@ def runs(suite: str | None, limit: int | None, only_unfinished: bool, store: str
             "prompt_version",
             "model",
             "index_version",
+            "params",
         ]
         columns = [name for name in columns if any(run[name] is not None for run in finished)]
         shown = finished[: limit or 20]
@@ -71,16 +72,23 @@ def runs(suite: str | None, limit: int | None, only_unfinished: bool, store: str
 @store_option
 @json_option
 def show(id: str, case_id: str | None, reveal: bool, store: str | None, as_json: bool) -> None:
-    """Explain a run or a comparison.
+    """Explain a run, a comparison or a ranking.
 
     \b
     Example: passline show 20261201-020000-3f9a1c --case changed-policy
     """
     from ...store.history import confirmation_trials, describe_case, describe_run, find_shown
+    from ...store.rankings import find_ranking
     from ...store.store import Store
+    from ..ranking import print_ranking
     from ..summary import print_comparison
 
     opened = Store(store)
+    if ranking := find_ranking(opened, id):
+        if case_id is not None or reveal:
+            raise click.UsageError(f"For a case, name one of the ranking's runs, such as {ranking.systems[0].run_id}.")
+        (print_json if as_json else print_ranking)(ranking)
+        return
     comparison, gradings = find_shown(opened, id)
     if case_id is not None:
         case = describe_case(opened, gradings, case_id, reveal)

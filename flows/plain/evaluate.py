@@ -11,6 +11,7 @@ from ...schemas.plans import PROMOTED, Request, RunPlan
 from ...schemas.releases import REPEATED
 from ...schemas.results import Comparison, DryRun
 from ...schemas.systems import Versions
+from ...store.rankings import find_runs
 from ...store.releases import claim_release
 from ...store.runs import find_plan, load_plan, save_plan
 from ...store.store import Store
@@ -150,11 +151,15 @@ def resume(
     check_dask(dask)
     check_reason(accept_changes)
     opened = Store(store)
+    if not find_plan(opened, run_id) and find_runs(opened, run_id):
+        raise InputError(f"{run_id} is a ranking; finish it with the flow resume_rank")
     asked_for = load_plan(opened, run_id)
     request = asked_for.request
     plan = load_plan(opened, request.candidate_run_id, asked_for.suite)
     file = load_suite(suite or request.suite_path)
-    return _take_up(opened, file, plan, prepare_out(out or request.out), dask, accept_changes)
+    return _take_up(
+        opened, file, plan, prepare_out(out or (None if request.ranking else request.out)), dask, accept_changes
+    )
 
 
 def dry_run(

@@ -5,7 +5,7 @@ from typing import Literal
 from ...schemas.results import Difference, Differences
 from ...store.workspace import sql_text
 from ..statistics.intervals import PairedSums
-from .tables import Pair, sql
+from .tables import Pair, Scope, sql
 
 Reading = Literal["observed", "worst", "best"]
 
@@ -51,9 +51,11 @@ def paired_sums(
     return sums_of(pair, measured, reading, by_category)
 
 
-def sums_of(pair: Pair, measured: str, reading: Reading, by_category: bool = False) -> dict[str | None, PairedSums]:
+def sums_of(scope: Scope, measured: str, reading: Reading, by_category: bool = False) -> dict[str | None, PairedSums]:
     """`measured` is a query with the columns that differences.sql takes."""
-    rows = pair.space.rows(sql("differences").replace("{measured}", measured), reading=reading, by_category=by_category)
+    rows = scope.space.rows(
+        sql("differences").replace("{measured}", measured), reading=reading, by_category=by_category
+    )
     return {row.pop("category"): PairedSums(**row) for row in rows}
 
 

@@ -10,6 +10,7 @@ import pyarrow as pa
 from ...schemas.results import ListedCase
 from ...schemas.values import digest
 from ...store.thinking import thinking_apart
+from ...store.workspace import Workspace
 from .figures import sides
 from .marking import Stretch, laid_out, marked
 from .outline import Group
@@ -47,7 +48,6 @@ _CASES = f"""
                'Scope': left(scope, {MAX_CHARACTERS + 1}),
                'Variables': left(vars, {MAX_CHARACTERS + 1})
            }} AS labels
-    FROM cases SEMI JOIN shown USING (case_id)
 """
 _SOME_OF = f"""
     CREATE OR REPLACE TEMP MACRO some_of(items) AS nullif(
@@ -68,7 +68,7 @@ _OUTPUTS = f"""
         ORDER BY list_position(['pass', 'undecided', 'fail'], result) * if($side = 'candidate' OR is_fix, -1, 1), trial
     )
     SELECT case_id, trial, status, left(error, {MAX_CHARACTERS + 1}) AS error,
-           result AS outcome,
+           result AS outcome, reused_from,
            left(parts.rest, {MAX_CHARACTERS}) AS text, greatest(length(parts.rest) - {MAX_CHARACTERS}, 0) AS cut,
            left(parts.thinking, {MAX_CHARACTERS + 1}) AS thinking
     FROM (SELECT *, {{parts}} AS parts FROM outputs JOIN chosen USING (case_id, trial) WHERE run_id = $run)
@@ -100,14 +100,19 @@ def anchor(case_id: str) -> str:
     return "case-" + (case_id if re.fullmatch(r"[\w.-]{1,80}", case_id, re.ASCII) else digest(case_id))
 
 
+def read_cases(space: Workspace, cases: str) -> dict[str, dict[str, Any]]:
+    """What a page shows of those rows of the `cases` table, by id."""
+    space.run(_SOME_OF)
+    return {row["case_id"]: row for row in space.rows(f"{_CASES} FROM {cases}")}
+
+
 def read_examples(records: Records, wanted: list[tuple[Group, ListedCase]]) -> list[Example]:
     if not wanted:
         return []
     space = records.space
     shown = {"case_id": [case.id for _, case in wanted], "is_fix": [group.kind == "fix" for group, _ in wanted]}
     space.attach_rows("shown", pa.table(shown))
-    space.run(_SOME_OF)
-    cases = {row["case_id"]: row for row in space.rows(_CASES)}
+    cases = read_cases(space, "cases SEMI JOIN shown USING (case_id)")
     chosen = _OUTPUTS.format(
         outcome=records.outcome, parts=thinking_apart(space, "outputs SEMI JOIN shown USING (case_id)")
     )

@@ -25,7 +25,7 @@ from .transcripts import MAX_STEP_CHARACTERS
 
 _FIRST_GROUP_EXAMPLES = 200
 _OTHER_GROUP_EXAMPLES = 50
-_EXAMPLES_BYTES = 3_000_000
+EXAMPLES_BYTES = 3_000_000
 _FOLDER = Path(__file__).with_name("templates")
 
 
@@ -38,7 +38,7 @@ def _shown(value: Any) -> Any:
     return visible(value) if isinstance(value, str) and not isinstance(value, Markup) else value
 
 
-_TEMPLATES = Environment(
+TEMPLATES = Environment(
     loader=FileSystemLoader(_FOLDER),
     autoescape=True,
     finalize=_shown,
@@ -47,8 +47,8 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.filters.update(clip=clip, anchor=anchor, shell=quote, number="{:,}".format)
-_TEMPLATES.globals.update(
+TEMPLATES.filters.update(clip=clip, anchor=anchor, shell=quote, number="{:,}".format)
+TEMPLATES.globals.update(
     figures=figures,
     choices=choices,
     wording=wording,
@@ -64,8 +64,7 @@ _TEMPLATES.globals.update(
 
 def render_page(records: Records, outline: Outline) -> str:
     comparison = outline.comparison
-    style, script = ((_FOLDER / name).read_text("utf-8") for name in ("report.css", "report.js"))
-    return _TEMPLATES.get_template("page.html.j2").render(
+    return TEMPLATES.get_template("page.html.j2").render(
         comparison=comparison,
         sides=figures.sides(comparison),
         outline=outline,
@@ -76,10 +75,19 @@ def render_page(records: Records, outline: Outline) -> str:
         categories=charts.categories_by_urgency(comparison),
         judge_rows=[(*row, None) for row in judge_rows(list(figures.sides(comparison).values()))],
         system_rows=charts.system_rows(comparison),
-        style=Markup(style),
-        script=Markup(script),
-        policy=f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}; base-uri 'none'; form-action 'none'",
+        **assets(),
     )
+
+
+def assets(more_style: str = "") -> dict[str, str]:
+    """A page's `style` and `script`, and the `policy` that allows nothing else."""
+    style, script = ((_FOLDER / name).read_text("utf-8") for name in ("report.css", "report.js"))
+    style += more_style
+    return {
+        "style": Markup(style),
+        "script": Markup(script),
+        "policy": f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}; base-uri 'none'; form-action 'none'",
+    }
 
 
 def _hash(source: str) -> str:
@@ -93,9 +101,9 @@ def _cards(records: Records, groups: list[Group]) -> dict[str, list[Card]]:
         for number, group in enumerate(groups)
         for place in range(min(len(group.cases), _OTHER_GROUP_EXAMPLES if number else _FIRST_GROUP_EXAMPLES))
     )
-    template, comparison = _TEMPLATES.get_template("case.html.j2"), records.comparison
+    template, comparison = TEMPLATES.get_template("case.html.j2"), records.comparison
     cards: dict[str, list[Card]] = {group.kind: [] for group in groups}
-    room = _EXAMPLES_BYTES
+    room = EXAMPLES_BYTES
     for example in read_examples(records, [(groups[number], groups[number].cases[place]) for place, number in turns]):
         is_open = example.kind == groups[0].kind and len(cards[example.kind]) < 3
         html = template.render(example=example, comparison=comparison, sides=figures.sides(comparison), is_open=is_open)

@@ -60,8 +60,25 @@ class ResolvedSystem:
         return digest([map_texts(settings, _hide_literal_secret), self.public_settings.get("path")])
 
 
-def resolve_named(file: SuiteFile, name: str, asked: Versions | None = None) -> ResolvedSystem:
-    return resolve(file, name, file.written_system(name), f"{file.path}: systems.{name}", asked)
+def resolve_named(
+    file: SuiteFile, name: str, asked: Versions | None = None, params: dict[str, Any] | None = None
+) -> ResolvedSystem:
+    """`params` replace the system's own, each by its path, such as `reasoning.effort`."""
+    written, place = file.written_system(name), f"{file.path}: systems.{name}"
+    if params and written["type"] in ("http", "recorded"):
+        raise InputError(f"{place} has no 'params'; vary a version, and use one like ${{version.app}} in its settings")
+    for path, value in (params or {}).items():
+        # The value is data, and must not be a way to read the environment.
+        literal = map_texts(value, lambda text, _: PLACEHOLDER.sub(r"$\g<0>", text))
+        written = _with_value(written, ["params", *path.split(".")], literal, place)
+    return resolve(file, name, written, place, asked)
+
+
+def _with_value(settings: Any, steps: list[str], value: Any, place: str) -> dict[str, Any]:
+    if not isinstance(settings, dict):
+        raise InputError(f"{place} is not an object, so it has no '{steps[0]}' to vary")
+    key, *rest = steps
+    return settings | {key: _with_value(settings.get(key, {}), rest, value, f"{place}.{key}") if rest else value}
 
 
 def resolve(

@@ -78,10 +78,6 @@ OUTPUTS = Table(
             lambda pc: (pc.field("status") != "ok") | (pc.field("output").is_valid() & pc.field("error").is_null()),
         ),
         Rule(
-            "a reused answer is ok, and a first trial",
-            lambda pc: pc.field("reused_from").is_null() | ((pc.field("status") == "ok") & (pc.field("trial") == 1)),
-        ),
-        Rule(
             "every attempt is in the log",
             lambda pc: pc.field("attempts") == pc.list_value_length(pc.field("attempt_log")),
         ),
@@ -108,6 +104,8 @@ _PLAN_COLUMNS = (
     Column("plan", TEXT, "All that was asked for, as JSON, without secrets."),
     Column("prompt_hash", TEXT, "A hash of the prompt's text, whatever its version is called.", nullable=True),
     Column("reused", INTEGER, "How many answers --reuse took from earlier runs. NULL if none.", nullable=True),
+    Column("ranking_id", TEXT, "The ranking that it was run for.", nullable=True),
+    Column("params", TEXT, "What --vary set in the system's params, as JSON.", nullable=True),
 )
 
 RUNS = Table(

@@ -9,7 +9,9 @@ WITH decided AS (
                'dataset': dataset_version, 'grader': grader_version} AS versions,
            {'run_id': run_id, 'outcome': outcome, 'versions': versions, 'prompt_hash': prompt_hash} AS result,
            started_at = max(started_at) OVER (PARTITION BY suite, system, case_id, model) AS is_last_of_its_model
-    FROM results WHERE outcome <> 'undecided'
+    -- A variant that was only tried in a ranking has broken nothing.
+    FROM results ANTI JOIN (FROM runs ANTI JOIN promotions USING (run_id) WHERE ranking_id IS NOT NULL) USING (run_id)
+    WHERE outcome <> 'undecided'
 ),
 paired AS (
     SELECT *, coalesce(lag(result) OVER of_the_model, lag(if(is_last_of_its_model, result, NULL)) OVER in_turn) AS before

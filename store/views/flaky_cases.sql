@@ -9,7 +9,9 @@ WITH unchanged AS (
            max(started_at) FILTER (failed_trials > 0) AS last_failed_at
     -- A reused answer would count its trial twice.
     FROM results ANTI JOIN (FROM outputs WHERE reused_from IS NOT NULL) USING (suite, run_id, case_id)
-    GROUP BY suite, system, case_id, app_version, prompt_version, prompt_hash, model, index_version, dataset_version, grader_version
+    LEFT JOIN (SELECT run_id, params FROM runs) USING (run_id)
+    GROUP BY suite, system, case_id, app_version, prompt_version, prompt_hash, model, index_version, params,
+             dataset_version, grader_version
     HAVING sum(passed_trials) > 0 AND sum(failed_trials) > 0
 )
 SELECT suite, system, case_id, sum(runs)::BIGINT AS runs, sum(asked)::BIGINT AS trials,

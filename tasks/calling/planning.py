@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from typing import Any
 from uuid import UUID, uuid4
 
 from ...lib.datasets.selection import SelectedCases, attach_selected
 from ...lib.display.wording import count, some
+from ...lib.ranking.variants import Variant
 from ...lib.readers.files import fetched
 from ...lib.suites.loading import SuiteFile
 from ...lib.suites.resolving import ResolvedSystem, resolve_named
@@ -16,7 +18,7 @@ from ...lib.systems.reuse import provenance_of
 from ...lib.systems.secrets import Secrets
 from ...lib.systems.tool_names import unknown_tools
 from ...schemas.errors import InputError
-from ...schemas.plans import DEFAULT_SPLITS, PROMOTED, Request, RunPlan, Selection
+from ...schemas.plans import DEFAULT_SPLITS, PROMOTED, RankingEntry, Request, RunPlan, Selection, ranked_run_id
 from ...schemas.systems import HttpSystem, ModelSystem, RecordedSystem, Versions
 from ...schemas.values import digest, in_use
 from ...store.holdout import current_user
@@ -78,8 +80,16 @@ def release_id(file: SuiteFile, plan: RunPlan) -> str | None:
     return digest([asked, recording, plan.request.baseline_run_id])
 
 
-def plan_run(space: Workspace, job: Job, run_id: str, name: str, asked: Versions, request: Request) -> RunPlan:
-    system = resolve_named(job.file, name, asked)
+def plan_run(
+    space: Workspace,
+    job: Job,
+    run_id: str,
+    name: str,
+    asked: Versions,
+    request: Request,
+    params: dict[str, Any] | None = None,
+) -> RunPlan:
+    system = resolve_named(job.file, name, asked, params)
     views = attach_selected(space, job.file.suite.name, job.dataset_version, job.selection)
     cases, partial = _count(space, job, views)
     if isinstance(system.settings, RecordedSystem):
@@ -96,6 +106,7 @@ def plan_run(space: Workspace, job: Job, run_id: str, name: str, asked: Versions
         grader_version=job.grader_version,
         versions=system.versions,
         asked_versions=asked,
+        asked_params=params or {},
         settings=system.public_settings,
         settings_hash=system.settings_hash,
         prompt_hash=system.prompt_hash,
@@ -113,6 +124,22 @@ def plan_run(space: Workspace, job: Job, run_id: str, name: str, asked: Versions
     return with_reuse(space, plan, system) if job.reuse else plan
 
 
+def plan_ranked(space: Workspace, job: Job, variants: list[Variant], request: Request) -> list[RunPlan]:
+    """A run for each variant. The request's id becomes the ranking's."""
+    plans: list[RunPlan] = []
+    for number, variant in enumerate(variants, 1):
+        entry = RankingEntry(ranking_id=request.candidate_run_id, runs=len(variants), name=variant.name)
+        run_id = ranked_run_id(entry.ranking_id, number)
+        own = request.model_copy(update={"candidate_run_id": run_id, "ranking": entry})
+        plans.append(plan := plan_run(space, job, run_id, variant.system, variant.versions, own, variant.params))
+        if plan.trials != (first := plans[0]).trials:
+            raise InputError(
+                f"{first.name} has {count(first.trials, 'trial')} a case and {plan.name} has {plan.trials:,}, and more "
+                "trials are more chances to fail; add --trials 1"
+            )
+    return plans
+
+
 def plan_again(run: RunPlan, round_id: str, run_id: str, cases: int, trials: int) -> RunPlan:
     """The plan that asks a run's system about a round's suspects."""
     changes = {"run_id": run_id, "cases": cases, "trials": trials, "partial": True, "reuse": None}
@@ -121,7 +148,7 @@ def plan_again(run: RunPlan, round_id: str, run_id: str, cases: int, trials: int
 
 def system_of(file: SuiteFile, plan: RunPlan) -> ResolvedSystem:
     """The plan's system, provided that it is still the one that the run began with."""
-    system = resolve_named(file, plan.system, plan.asked_versions)
+    system = resolve_named(file, plan.system, plan.asked_versions, plan.asked_params)
     if system.settings_hash != plan.settings_hash:
         keys = sorted(plan.settings.keys() | system.public_settings.keys())
         changed = [key for key in keys if plan.settings.get(key) != system.public_settings.get(key)]

@@ -23,7 +23,7 @@ def with_reuse(space: Workspace, plan: RunPlan, system: ResolvedSystem) -> RunPl
             return _noted(plan, f"--reuse does not apply to the baseline {plan.system}: {cause}.")
         raise InputError(f"{system.place}: --reuse cannot be used, since {cause}")
     if not (sources := find_sources(space.store, plan, system)):
-        return _noted(plan, f"--reuse found no run of {plan.system} with these settings, versions and code.")
+        return _noted(plan, f"--reuse found no run of {plan.name} with these settings, versions and code.")
     stored = stored_calls(space, plan, sources, attach_planned(space, plan))
     ((answers, failed),) = space.run(f"SELECT count(source), count(*) FILTER (has_failed) FROM {stored}")
     if not answers:

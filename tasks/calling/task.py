@@ -1,5 +1,6 @@
 """The Prefect tasks of this step."""
 
+from ...lib.ranking.variants import Variant
 from ...lib.suites.loading import SuiteFile
 from ...lib.suites.resolving import ResolvedSystem
 from ...lib.systems.journal import WHOLE, Shard
@@ -13,7 +14,7 @@ from ...store.workspace import Workspace
 from ..step import step
 from .cluster import check_dask, run_shards
 from .finishing import call_planned, cost_of, finish, needs_calls
-from .planning import Job, new_run_id, plan_again, plan_run, promoted_baseline, release_id, system_of
+from .planning import Job, new_run_id, plan_again, plan_ranked, plan_run, promoted_baseline, release_id, system_of
 from .preview import preview_calls
 from .reusing import journal_reused
 from .selecting import settled
@@ -51,6 +52,12 @@ def plan_runs(
             baseline_plan = load_finished(store, baseline, file.suite.name)
             request.baseline_run_id = baseline_plan.run_id
         return plan_run(space, job, request.candidate_run_id, candidate, versions, request), baseline_plan
+
+
+@step
+def plan_variants(store: Store, job: Job, variants: list[Variant], request: Request) -> list[RunPlan]:
+    with Workspace(store) as space:
+        return plan_ranked(space, job, variants, request)
 
 
 @step

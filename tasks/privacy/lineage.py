@@ -8,6 +8,7 @@ from ...schemas.plans import RunPlan
 from ...schemas.tables.comparisons import COMPARISONS
 from ...schemas.tables.releases import RELEASES
 from ...schemas.tables.runs import EXTRA_RUNS, RUNS, UNFINISHED_PLANS
+from ...store.rankings import ranking_key
 from ...store.store import Store
 from .removing import keys_under, remove_rows
 
@@ -42,8 +43,16 @@ class Lineage:
     def keys_of(self, runs: Collection[str], dataset_version: str | None = None) -> list[str]:
         """The files of these runs, and of the dataset version, with all that hangs on them."""
         extras = self.extras_of(runs)
-        return keys_under(
+        # A ranking's page quotes each of its runs, and is written before its marker.
+        rankings = {
+            (plan.suite, plan.request.ranking.ranking_id)
+            for id, plan in self.runs.items()
+            if id in runs and plan.request.ranking
+        }
+        pages = [key for suite, id in sorted(rankings) for key in self.store.backend.keys(ranking_key(suite, id))]
+        return pages + keys_under(
             self.store,
+            ranking_id={id for _, id in rankings},
             run_id={*runs, *(plan.run_id for plan in extras)},
             asked_for={*runs, *(plan.run_id for plan in extras)},
             round_id={plan.selection.round_id or "" for plan in extras},

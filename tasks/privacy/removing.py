@@ -14,13 +14,14 @@ from ...schemas.tables import all_tables
 from ...schemas.tables.comparisons import COMPARISONS
 from ...schemas.tables.datasets import DATASETS
 from ...schemas.tables.holdout import HOLDOUT_USES
+from ...schemas.tables.rankings import RANKINGS
 from ...schemas.tables.runs import EXTRA_GRADINGS, EXTRA_RUNS, GRADINGS, RUNS, UNFINISHED_PLANS
 from ...store.comparisons import suite_key
 from ...store.store import Store, partition_values
 from ...store.workspace import Workspace
 
 _JOURNAL = "unfinished/removals/"
-_MARKERS = (COMPARISONS, EXTRA_RUNS, RUNS, UNFINISHED_PLANS, EXTRA_GRADINGS, GRADINGS, DATASETS)
+_MARKERS = (RANKINGS, COMPARISONS, EXTRA_RUNS, RUNS, UNFINISHED_PLANS, EXTRA_GRADINGS, GRADINGS, DATASETS)
 
 
 def keys_under(store: Store, **doomed: Collection[str]) -> list[str]:

@@ -1,0 +1,1 @@
+"""Several runs of the same cases, put in order."""
