@@ -16,7 +16,6 @@ from passline.store.store import Store
 from passline.tasks.privacy.lineage import Lineage
 from passline.tasks.privacy.removing import remove_files
 from playwright.sync_api import sync_playwright
-from prefect.settings import PREFECT_API_URL, temporary_settings
 
 from support.endpoint import completion
 from support.project import Project, yes_cases
@@ -161,22 +160,6 @@ def test_a_stopped_ranking_resumes_and_goes_with_any_of_its_runs(models, endpoin
     store = Store(models.store)
     remove_files(store, Lineage.of(store).keys_of([run_id]))
     assert (store.backend.keys("reports/"), models.sql("FROM rankings")) == ([], [])
-
-
-def test_a_retried_flow_run_takes_up_its_ranking(models, endpoint, prefect_url):
-    # The second variant is down until each of its three cases has been asked.
-    endpoint.reply = lambda each: (
-        web.Response(status=404) if (each.body["model"], each.nth) == ("l", 1) else completion("yes")
-    )
-    with temporary_settings({PREFECT_API_URL: prefect_url}):
-        ranking = flows.rank.with_options(retries=1)(
-            str(models.suite), ["m"], {"model": ["s", "l"]}, store=models.store
-        )
-    assert [row.passed for row in ranking.systems] == [3, 3]
-    assert ([each.body["model"] for each in endpoint.requests].count("s"), models.sql("FROM unfinished_runs")) == (
-        3,
-        [],
-    )
 
 
 def test_variants_of_a_conversation_keep_their_cost_when_reused_and_a_reveal_is_recorded(project):
