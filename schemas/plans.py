@@ -13,6 +13,8 @@ from .values import Split
 DEFAULT_SPLITS: list[Split] = ["dev", "regression", "challenge"]
 PROMOTED = "promoted"
 """As a baseline, the run that was last promoted for the suite."""
+LAST = "last"
+"""As the run whose failures are selected, the system's newest."""
 
 
 class Selection(BaseModel):
@@ -22,6 +24,36 @@ class Selection(BaseModel):
     limit: int | None = None
     round_id: str | None = None
     """Only the suspects of this round of confirmation."""
+    cases: list[str] = []
+    categories: list[str] = []
+    tags: list[str] = []
+    failed_in: str | None = None
+    failed: list[str] = []
+    """The cases that the run `failed_in` failed. They are kept here, since that run may be removed."""
+
+    @property
+    def picked_by(self) -> list[str]:
+        """The options that pick cases out of the splits."""
+        given = {"--case": self.cases, "--category": self.categories, "--tag": self.tags, "--failed": self.failed_in}
+        return [option for option, value in given.items() if value]
+
+    @property
+    def narrowed_by(self) -> str:
+        """What made a run partial, in words."""
+        options = [*["--split"] * (not {*DEFAULT_SPLITS} <= {*self.splits}), *self.picked_by]
+        return " and ".join(options + ["--limit"] * bool(self.limit))
+
+
+class RankingEntry(BaseModel):
+    """A run's part in a ranking."""
+
+    ranking_id: str
+    runs: int
+    name: str
+
+
+def ranked_run_id(ranking_id: str, number: int) -> str:
+    return f"{ranking_id}-{number}"
 
 
 class Request(BaseModel):
@@ -37,9 +69,27 @@ class Request(BaseModel):
     accept_changes: str | None = None
     """Why the suite may have lost something critical since the baseline ran."""
     asked_by: str = "unknown"
+    ranking: RankingEntry | None = None
     out: str | None = None
     reveal: bool = False
     notes: list[str] = []
+
+
+class Provenance(BaseModel):
+    """What a run's answers depend on, besides its cases and its system's settings."""
+
+    code: dict[str, str]
+    """A hash of each Python file that was loaded from the system's folder."""
+    layout: str
+    """A hash of the suite's `output` settings."""
+
+
+class Reuse(BaseModel):
+    sources: list[str]
+    """The runs that answers are taken from, oldest first."""
+    answers: int
+    failed_before: int
+    """The run's cases whose call failed in one of those. Calling just these again lowers the rate of errors."""
 
 
 class RunPlan(BaseModel):
@@ -53,6 +103,8 @@ class RunPlan(BaseModel):
     versions: Versions
     asked_versions: Versions
     """What `--version` said."""
+    asked_params: dict[str, Any] = {}
+    """What `--vary` set in the system's `params`."""
     settings: dict[str, Any]
     """The system as the suite file writes it, without secrets."""
     settings_hash: str
@@ -61,6 +113,8 @@ class RunPlan(BaseModel):
     """The same for two systems that are called alike, whatever versions they claim."""
     keeps_calls: bool = False
     """Passline read the model's own replies, so an output that shows no tool call had none."""
+    provenance: Provenance | None = None
+    reuse: Reuse | None = None
     selection: Selection
     partial: bool
     cases: int
@@ -75,6 +129,14 @@ class RunPlan(BaseModel):
     @property
     def tables(self) -> RunTables:
         return EXTRA_TABLES if self.selection.round_id else MAIN_TABLES
+
+    @property
+    def name(self) -> str:
+        return self.request.ranking.name if self.request.ranking else self.system
+
+    @property
+    def reuses(self) -> int:
+        return self.reuse.answers if self.reuse else 0
 
     def was_run_beside(self, baseline: "RunPlan") -> bool:
         return self.request.baseline_is_fresh and self.request.baseline_run_id == baseline.run_id

@@ -47,12 +47,13 @@ def runs(suite: str | None, limit: int | None, only_unfinished: bool, store: str
             "prompt_version",
             "model",
             "index_version",
+            "params",
         ]
         columns = [name for name in columns if any(run[name] is not None for run in finished)]
         shown = finished[: limit or 20]
         for run in shown:
-            if run["partial"] and run["verdict"]:
-                run["verdict"] += " (partial)"
+            if run["verdict"] and (caveats := [name for name in ("partial", "reused") if run[name]]):
+                run["verdict"] += f" ({', '.join(caveats)})"
         print_table(columns, ([run[name] for name in columns] for run in shown))
         if len(shown) < len(finished):
             click.echo(f"and {len(finished) - len(shown):,} more; see --limit")
@@ -71,16 +72,23 @@ def runs(suite: str | None, limit: int | None, only_unfinished: bool, store: str
 @store_option
 @json_option
 def show(id: str, case_id: str | None, reveal: bool, store: str | None, as_json: bool) -> None:
-    """Explain a run or a comparison.
+    """Explain a run, a comparison or a ranking.
 
     \b
     Example: passline show 20261201-020000-3f9a1c --case changed-policy
     """
     from ...store.history import confirmation_trials, describe_case, describe_run, find_shown
+    from ...store.rankings import find_ranking
     from ...store.store import Store
+    from ..ranking import print_ranking
     from ..summary import print_comparison
 
     opened = Store(store)
+    if ranking := find_ranking(opened, id):
+        if case_id is not None or reveal:
+            raise click.UsageError(f"For a case, name one of the ranking's runs, such as {ranking.systems[0].run_id}.")
+        (print_json if as_json else print_ranking)(ranking)
+        return
     comparison, gradings = find_shown(opened, id)
     if case_id is not None:
         case = describe_case(opened, gradings, case_id, reveal)
@@ -129,7 +137,8 @@ def _print_case(shown: dict[str, Any]) -> None:
         click.echo(visible(passage["text"]))
     for output in shown["outputs"]:
         title = f"{output['side']} {one_line(output['system'])}, trial {output['trial']}: {output['status']}"
-        click.secho(f"\n{title}", bold=True)
+        reused = f", reused from run {output['reused_from']}" if output["reused_from"] else ""
+        click.secho(f"\n{title}{reused}", bold=True)
         _print_steps(output, shown["outputs"])
         if thinking := output["parts"]["thinking"]:
             click.secho(indent(visible(thinking), "thinking | ", lambda _: True), dim=True)

@@ -34,7 +34,10 @@ OUTPUTS = Table(
         Column("output", TEXT, "The output as it came.", nullable=True),
         Column("error", TEXT, "Why the status is not ok.", nullable=True),
         Column(
-            "attempts", INTEGER, "One more than the requests that were retried; 0 for a recorded output.", at_least=0
+            "attempts",
+            INTEGER,
+            "One more than the requests that were retried; 0 for a recorded or reused output.",
+            at_least=0,
         ),
         Column("latency_ms", NUMBER, "Time in attempts, without queueing or back-off.", nullable=True, at_least=0),
         Column("input_tokens", INTEGER, "Input tokens of all attempts.", nullable=True, at_least=0),
@@ -58,6 +61,14 @@ OUTPUTS = Table(
             TEXT,
             "A JSON list with each turn's say, output, reasoning and messages. NULL for one turn without tools.",
             nullable=True,
+        ),
+        Column("reused_from", TEXT, "The run that made the call, where --reuse took a stored answer.", nullable=True),
+        Column(
+            "reused_cost",
+            NUMBER,
+            "What a reused answer cost in that run. Its own cost is 0.",
+            nullable=True,
+            at_least=0,
         ),
     ),
     key=("case_id", "trial"),
@@ -87,11 +98,14 @@ _PLAN_COLUMNS = (
     Column("model", TEXT, "The model that was asked for.", nullable=True),
     Column("index_version", TEXT, "The retrieval index's version.", nullable=True),
     Column("splits", TEXTS, "The splits that were selected."),
-    Column("partial", FLAG, "Whether --split or --limit left out cases that a default run takes."),
+    Column("partial", FLAG, "Whether its cases were selected, or --split or --limit left out some of a default run's."),
     Column("cases", INTEGER, "How many cases were selected.", at_least=1),
     Column("trials", INTEGER, "How often each was asked.", at_least=1),
     Column("plan", TEXT, "All that was asked for, as JSON, without secrets."),
     Column("prompt_hash", TEXT, "A hash of the prompt's text, whatever its version is called.", nullable=True),
+    Column("reused", INTEGER, "How many answers --reuse took from earlier runs. NULL if none.", nullable=True),
+    Column("ranking_id", TEXT, "The ranking that it was run for.", nullable=True),
+    Column("params", TEXT, "What --vary set in the system's params, as JSON.", nullable=True),
 )
 
 RUNS = Table(

@@ -2,20 +2,23 @@
 
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from typing import Any
 from uuid import UUID, uuid4
 
 from ...lib.datasets.selection import SelectedCases, attach_selected
 from ...lib.display.wording import count, some
+from ...lib.ranking.variants import Variant
 from ...lib.readers.files import fetched
 from ...lib.suites.loading import SuiteFile
 from ...lib.suites.resolving import ResolvedSystem, resolve_named
 from ...lib.systems.clients import has_cases_in_url, sent_fields
 from ...lib.systems.conversations import Conversations
 from ...lib.systems.recorded import attach_recording
+from ...lib.systems.reuse import provenance_of
 from ...lib.systems.secrets import Secrets
 from ...lib.systems.tool_names import unknown_tools
 from ...schemas.errors import InputError
-from ...schemas.plans import DEFAULT_SPLITS, PROMOTED, Request, RunPlan, Selection
+from ...schemas.plans import DEFAULT_SPLITS, PROMOTED, RankingEntry, Request, RunPlan, Selection, ranked_run_id
 from ...schemas.systems import HttpSystem, ModelSystem, RecordedSystem, Versions
 from ...schemas.values import digest, in_use
 from ...store.holdout import current_user
@@ -23,6 +26,7 @@ from ...store.promotions import promoted_run
 from ...store.runs import load_finished
 from ...store.store import Store
 from ...store.workspace import Workspace
+from .reusing import with_reuse
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,7 @@ class Job:
     grader_version: str
     selection: Selection
     trials: int | None
+    reuse: bool = False
 
 
 def new_run_id(at: datetime | None = None, unique: UUID | None = None) -> str:
@@ -75,15 +80,23 @@ def release_id(file: SuiteFile, plan: RunPlan) -> str | None:
     return digest([asked, recording, plan.request.baseline_run_id])
 
 
-def plan_run(space: Workspace, job: Job, run_id: str, name: str, asked: Versions, request: Request) -> RunPlan:
-    system = resolve_named(job.file, name, asked)
+def plan_run(
+    space: Workspace,
+    job: Job,
+    run_id: str,
+    name: str,
+    asked: Versions,
+    request: Request,
+    params: dict[str, Any] | None = None,
+) -> RunPlan:
+    system = resolve_named(job.file, name, asked, params)
     views = attach_selected(space, job.file.suite.name, job.dataset_version, job.selection)
     cases, partial = _count(space, job, views)
     if isinstance(system.settings, RecordedSystem):
         trials, notes = _inspect_recording(space, views.whole, system.settings, job.trials)
     else:
         trials, notes = job.trials or 1, _rehearse(space, views.selected, system)
-    return RunPlan(
+    plan = RunPlan(
         run_id=run_id,
         suite=job.file.suite.name,
         system=name,
@@ -93,12 +106,14 @@ def plan_run(space: Workspace, job: Job, run_id: str, name: str, asked: Versions
         grader_version=job.grader_version,
         versions=system.versions,
         asked_versions=asked,
+        asked_params=params or {},
         settings=system.public_settings,
         settings_hash=system.settings_hash,
         prompt_hash=system.prompt_hash,
         target_hash=replace(system, settings=system.settings.model_copy(update={"versions": Versions()})).settings_hash,
         keeps_calls=isinstance(system.settings, ModelSystem)
         or getattr(system.settings, "format", "") == "openai_batch",
+        provenance=provenance_of(system),
         selection=job.selection,
         partial=partial,
         cases=cases,
@@ -106,17 +121,34 @@ def plan_run(space: Workspace, job: Job, run_id: str, name: str, asked: Versions
         notes=notes,
         request=request.model_copy(update={"asked_by": current_user()}),
     )
+    return with_reuse(space, plan, system) if job.reuse else plan
+
+
+def plan_ranked(space: Workspace, job: Job, variants: list[Variant], request: Request) -> list[RunPlan]:
+    """A run for each variant. The request's id becomes the ranking's."""
+    plans: list[RunPlan] = []
+    for number, variant in enumerate(variants, 1):
+        entry = RankingEntry(ranking_id=request.candidate_run_id, runs=len(variants), name=variant.name)
+        run_id = ranked_run_id(entry.ranking_id, number)
+        own = request.model_copy(update={"candidate_run_id": run_id, "ranking": entry})
+        plans.append(plan := plan_run(space, job, run_id, variant.system, variant.versions, own, variant.params))
+        if plan.trials != (first := plans[0]).trials:
+            raise InputError(
+                f"{first.name} has {count(first.trials, 'trial')} a case and {plan.name} has {plan.trials:,}, and more "
+                "trials are more chances to fail; add --trials 1"
+            )
+    return plans
 
 
 def plan_again(run: RunPlan, round_id: str, run_id: str, cases: int, trials: int) -> RunPlan:
     """The plan that asks a run's system about a round's suspects."""
-    changes = {"run_id": run_id, "cases": cases, "trials": trials, "partial": True}
+    changes = {"run_id": run_id, "cases": cases, "trials": trials, "partial": True, "reuse": None}
     return run.model_copy(update=changes | {"selection": Selection(round_id=round_id)})
 
 
 def system_of(file: SuiteFile, plan: RunPlan) -> ResolvedSystem:
     """The plan's system, provided that it is still the one that the run began with."""
-    system = resolve_named(file, plan.system, plan.asked_versions)
+    system = resolve_named(file, plan.system, plan.asked_versions, plan.asked_params)
     if system.settings_hash != plan.settings_hash:
         keys = sorted(plan.settings.keys() | system.public_settings.keys())
         changed = [key for key in keys if plan.settings.get(key) != system.public_settings.get(key)]
@@ -135,7 +167,9 @@ def _count(space: Workspace, job: Job, views: SelectedCases) -> tuple[int, bool]
     if not selected:
         has = ", ".join(f"{cases:,} in {split}" for split, cases in available.items())
         raise InputError(f"The dataset has no case in {', '.join(job.selection.splits)}; it has {has}. See --split")
-    return sum(selected.values()), any(selected.get(split) != available.get(split) for split in DEFAULT_SPLITS)
+    # A selection that happens to match every case would still leave out one that is added later.
+    is_whole = not job.selection.picked_by and all(selected.get(each) == available.get(each) for each in DEFAULT_SPLITS)
+    return sum(selected.values()), not is_whole
 
 
 def _rehearse(space: Workspace, cases: str, system: ResolvedSystem) -> list[str]:

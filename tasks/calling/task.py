@@ -1,10 +1,11 @@
 """The Prefect tasks of this step."""
 
+from ...lib.ranking.variants import Variant
 from ...lib.suites.loading import SuiteFile
 from ...lib.suites.resolving import ResolvedSystem
 from ...lib.systems.journal import WHOLE, Shard
 from ...schemas.errors import InputError
-from ...schemas.plans import PROMOTED, Request, RunPlan
+from ...schemas.plans import PROMOTED, Request, RunPlan, Selection
 from ...schemas.results import PlannedCalls
 from ...schemas.systems import RecordedSystem, Versions
 from ...store.runs import find_plan, is_finished, load_finished
@@ -13,10 +14,20 @@ from ...store.workspace import Workspace
 from ..step import step
 from .cluster import check_dask, run_shards
 from .finishing import call_planned, cost_of, finish, needs_calls
-from .planning import Job, new_run_id, plan_again, plan_run, promoted_baseline, release_id, system_of
+from .planning import Job, new_run_id, plan_again, plan_ranked, plan_run, promoted_baseline, release_id, system_of
 from .preview import preview_calls
+from .reusing import journal_reused
+from .selecting import settled
 
 __all__ = ["Job", "check_dask", "new_run_id", "plan_again", "release_id"]
+
+
+@step
+def select_cases(
+    store: Store, suite: str, dataset_version: str, asked: Selection, systems: list[str]
+) -> tuple[Selection, list[str]]:
+    with Workspace(store) as space:
+        return settled(space, suite, dataset_version, asked, systems)
 
 
 @step
@@ -44,6 +55,17 @@ def plan_runs(
 
 
 @step
+def plan_variants(store: Store, job: Job, variants: list[Variant], request: Request) -> list[RunPlan]:
+    with Workspace(store) as space:
+        return plan_ranked(space, job, variants, request)
+
+
+@step
+def reuse_answers(store: Store, plan: RunPlan) -> None:
+    journal_reused(store, plan)
+
+
+@step
 def call_shard(store: Store, plan: RunPlan, system: ResolvedSystem, shard: Shard, spent_before: float) -> None:
     call_planned(store, plan, system, shard, spent_before)
 
@@ -65,6 +87,8 @@ def call_system(store: Store, file: SuiteFile, plan: RunPlan, dask: str | None =
     system = system_of(file, plan)
     if needs_calls(store, plan, system):
         assert not isinstance(system.settings, RecordedSystem)
+        if plan.reuse:
+            reuse_answers(store, plan)
         if dask:
             arguments = {"store": store, "plan": plan, "system": system, "spent_before": spent_before}
             run_shards(dask, call_shard, arguments, system.settings.concurrency)
