@@ -1,6 +1,5 @@
 """Options that several commands share."""
 
-import os
 from collections.abc import Callable
 from typing import Any
 
@@ -14,19 +13,9 @@ store_option = click.option(
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document on standard output.")
 
 
-def _parse_tracked(context: click.Context, _: click.Parameter, given: bool | None) -> bool | None:
-    if given is not None:
-        return given
-    try:
-        return False if click.BOOL(os.environ.get("PASSLINE_UNTRACKED") or False) else None
-    except click.BadParameter as error:
-        raise click.UsageError(f"PASSLINE_UNTRACKED: {error.message}", context) from error
-
-
 tracked_option = click.option(
     "--tracked/--untracked",
     default=None,
-    callback=_parse_tracked,
     help="Be a Prefect flow run, on a temporary server if none is configured; or be none.  "
     "[default: a flow run if a server is configured, unless PASSLINE_UNTRACKED=1]",
 )

@@ -7,13 +7,14 @@ import click
 from ..lib.display.text import one_line, visible
 from ..lib.display.wording import count
 from ..schemas.rankings import DryRanking
-from ..schemas.results import DryRun, PlannedCalls
+from ..schemas.results import DryRun, JudgeCalls, PlannedCalls
 
 
 def print_dry_run(planned: DryRun) -> None:
     for side, calls in (("Candidate", planned.candidate), ("Baseline", planned.baseline)):
         if calls:
             _print_calls(side, calls)
+    _print_judges(planned.judges)
     if planned.max_confirmation_calls:
         click.echo(f"Confirming suspects may take up to {count(planned.max_confirmation_calls, 'more call')}.")
     click.echo("Nothing was called.")
@@ -23,6 +24,7 @@ def print_dry_ranking(planned: DryRanking) -> None:
     for calls in planned.systems:
         _print_calls("Variant", calls)
     click.secho(f"In all: {count(planned.calls, 'call')}. Cost: {_cost(planned.estimated_cost, 'a')}.", bold=True)
+    _print_judges(planned.judges)
     click.echo("Nothing was called.")
 
 
@@ -36,6 +38,12 @@ def _print_calls(role: str, calls: PlannedCalls) -> None:
     click.echo(f"Tokens: {tokens}. Cost: {_cost(calls.estimated_cost, 'the')}.")
     if calls.first_request is not None:
         click.echo(f"First request:\n{visible(json.dumps(calls.first_request, indent=2, ensure_ascii=False))}\n")
+
+
+def _print_judges(judges: list[JudgeCalls]) -> None:
+    for judge in judges:
+        click.secho(f"Judge {judge.check}: up to {count(judge.calls, 'call')}.", bold=True, nl=False)
+        click.echo(f" Cost: {_cost(judge.estimated_cost, 'the')}.")
 
 
 def _cost(estimate: float | None, article: str) -> str:

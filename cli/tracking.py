@@ -7,14 +7,13 @@ from contextlib import contextmanager, redirect_stdout
 from typing import Any
 
 from .. import flows
-from ..schemas.errors import PasslineError
-from .prefect_settings import names_a_server
+from ..flows._server import is_tracked
 
 
 def run_flow(name: str, tracked: bool | None, /, *arguments: Any, **options: Any) -> Any:
-    """Unless `tracked` says which, it is a flow run if Prefect is configured for a server, and else a plain call."""
+    """A flow run, or else a plain call."""
     with _stdout_to_stderr():
-        if _is_tracked(tracked):
+        if is_tracked(tracked):
             return getattr(flows, name)(*arguments, **options)
         if suite := options.get("suite"):
             _check_suite(suite, options.get("candidate"))
@@ -28,27 +27,6 @@ def _check_suite(location: str, candidate: str | None) -> None:
     file = load_suite(location)
     if candidate is not None:
         file.written_system(candidate)
-
-
-def _is_tracked(asked: bool | None) -> bool:
-    if not (names_a_server() if asked is None else asked):
-        return False
-    from prefect.client.orchestration import get_client
-    from prefect.settings import get_current_settings
-
-    from ..lib.display.progress import log
-    from ..lib.readers.files import without_credentials
-
-    if not (url := get_current_settings().api.url):
-        if asked:
-            log.info("Starting Prefect's temporary server.")
-        return bool(asked)
-    if error := get_client(sync_client=True).api_healthcheck():
-        raise PasslineError(
-            f"The Prefect server at {without_credentials(url)} does not answer ({type(error).__name__}); "
-            "start it, or pass --untracked"
-        )
-    return True
 
 
 @contextmanager

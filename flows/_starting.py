@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ..lib.suites.loading import SuiteFile
+from ..lib.systems.host import HOST
 from ..schemas.errors import RunStopped, StoreError
 from ..store.store import Store
 from ..tasks.calling.task import Job, new_run_id, select_cases
@@ -30,6 +31,8 @@ def prepare_job(store: Store, file: SuiteFile, candidates: list[str], options: R
 
 
 def resume_command(store: Store, id: str) -> str:
+    if HOST.get().has_no_file:
+        return f"the same call with resume={id!r}"
     return f"passline resume {id}{store.option}"
 
 

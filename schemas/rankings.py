@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any, Literal
 
-from .results import CheckSummary, Estimate, Latency, PlannedCalls, Rate
+from .results import CheckSummary, Estimate, JudgeCalls, Latency, PlannedCalls, Rate
 from .values import Result
 
 
@@ -74,3 +74,5 @@ class DryRanking(Result):
     calls: int
     estimated_cost: float | None
     """Null if a system that would be called has no price."""
+    judges: list[JudgeCalls] = []
+    """Apart from `calls` and `estimated_cost`."""

@@ -289,6 +289,13 @@ class PlannedCalls(Result):
     estimated_cost: float | None = None
 
 
+class JudgeCalls(Result):
+    check: str
+    calls: int
+    """At most. Answers that are equal, or that the judge has seen before, take none."""
+    estimated_cost: float | None
+
+
 class DryRun(Result):
     format: Literal[1] = 1
     suite: str
@@ -296,3 +303,4 @@ class DryRun(Result):
     candidate: PlannedCalls
     baseline: PlannedCalls | None
     max_confirmation_calls: int
+    judges: list[JudgeCalls] = []

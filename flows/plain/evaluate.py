@@ -6,6 +6,7 @@ from ...lib.display.progress import log
 from ...lib.readers.settings import validated
 from ...lib.suites.confinement import on_a_worker
 from ...lib.suites.loading import SuiteFile, load_suite
+from ...lib.systems.host import HOST, NO_FILE
 from ...schemas.errors import InputError
 from ...schemas.plans import PROMOTED, Request, RunPlan
 from ...schemas.releases import REPEATED
@@ -17,6 +18,7 @@ from ...store.runs import find_plan, load_plan, save_plan
 from ...store.store import Store
 from ...tasks.calling.task import call_system, check_dask, new_run_id, plan_runs, preview, release_id
 from ...tasks.grading.task import grader_version
+from ...tasks.judging.task import count_judge_calls
 from ...tasks.publishing.releases import read_release
 from ...tasks.publishing.task import prepare_out
 from .._arguments import RunOptions
@@ -85,13 +87,14 @@ def evaluate_suite(
     reveal: bool = False,
     dask: str | None = None,
     accept_changes: str | None = None,
+    run_id: str | None = None,
 ) -> Comparison:
-    """`evaluate`, for a suite that is loaded."""
+    """`evaluate`, for a suite that is loaded. A `run_id` that has begun is resumed."""
     check_dask(dask)
     check_reason(accept_changes)
     request = Request(
-        suite_path=str(file.path),
-        candidate_run_id=steady_id(),
+        suite_path=NO_FILE if HOST.get().has_no_file else str(file.path),
+        candidate_run_id=run_id or steady_id(),
         out=prepare_out(out),
         reveal=reveal,
         accept_changes=accept_changes,
@@ -156,6 +159,8 @@ def resume(
     asked_for = load_plan(opened, run_id)
     request = asked_for.request
     plan = load_plan(opened, request.candidate_run_id, asked_for.suite)
+    if not suite and request.suite_path == NO_FILE:
+        raise InputError(f"Run {run_id} was started by passline.api; repeat that call with resume={plan.run_id!r}")
     file = load_suite(suite or request.suite_path)
     return _take_up(
         opened, file, plan, prepare_out(out or (None if request.ranking else request.out)), dask, accept_changes
@@ -199,12 +204,14 @@ def dry_run_suite(store: Store, file: SuiteFile, candidate: str, baseline: str |
     """`dry_run`, for a suite that is loaded."""
     request = Request(suite_path=str(file.path), candidate_run_id=new_run_id())
     plan, baseline_plan = _plan(store, file, candidate, baseline, request, options)
-    gate = file.suite.gates.regressions
+    gate, is_fresh = file.suite.gates.regressions, plan.request.baseline_is_fresh
+    fresh = [plan, baseline_plan] if baseline_plan and is_fresh else [plan]
     return DryRun(
         suite=plan.suite,
         dataset_version=plan.dataset_version,
         candidate=preview(store, file, plan),
-        baseline=preview(store, file, baseline_plan) if baseline_plan and plan.request.baseline_is_fresh else None,
+        baseline=preview(store, file, baseline_plan) if baseline_plan and is_fresh else None,
+        judges=count_judge_calls(store, file.suite, fresh, None if is_fresh else baseline_plan, bool(baseline_plan)),
         max_confirmation_calls=gate.max_calls if baseline_plan and gate and gate.confirm else 0,
     )
 

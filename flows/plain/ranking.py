@@ -15,6 +15,7 @@ from ...store.runs import save_plan
 from ...store.store import Store
 from ...tasks.calling.task import call_system, check_dask, new_run_id, plan_variants, preview
 from ...tasks.grading.task import grader_version
+from ...tasks.judging.task import count_judge_calls
 from ...tasks.publishing.rankings import RANKING_FILES, publish_ranking
 from ...tasks.publishing.task import prepare_out
 from ...tasks.publishing.trends import record_scores
@@ -125,6 +126,7 @@ def dry_rank(
         suite=file.suite.name,
         dataset_version=plans[0].dataset_version,
         systems=previews,
+        judges=count_judge_calls(opened, file.suite, plans),
         calls=sum(each.calls for each in previews),
         estimated_cost=None if None in costs else sum(filter(None, costs)),
     )

@@ -1,12 +1,13 @@
 """A suite file, validated."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-import yaml
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
@@ -15,6 +16,8 @@ from ...schemas.suite import Suite
 from ..readers.settings import read_mapping, refusal
 from .confinement import EXAMPLES, ConfinedFolder, inside, on_a_worker, suite_root
 from .placeholders import PLACEHOLDER, fill
+
+Refusal = Callable[[list[ErrorDetails]], InputError]
 
 _A_SUITE = "a suite: it needs a 'name' and a 'dataset'; `passline init DIR` makes one"
 
@@ -42,7 +45,11 @@ def load_suite(location: str | Path, confined: bool = False) -> SuiteFile:
     limit = suite_root() if confined or on_a_worker() else None
     path = _locate(str(location), limit)
     written, root = read_mapping(str(path), _A_SUITE)
+    return suite_from(written, path, limit, partial(refusal, str(path), root))
 
+
+def suite_from(written: dict[str, Any], path: Path, limit: Path | None, refused: Refusal) -> SuiteFile:
+    """The suite that a file at `path` would be if it held these keys."""
     # Only these read the environment here; checks are stored whole, so a secret must not get into them.
     filled = written | {
         key: fill(written[key], f"{path}: {key}") for key in ("name", "dataset", "gates") if key in written
@@ -51,11 +58,11 @@ def load_suite(location: str | Path, confined: bool = False) -> SuiteFile:
     try:
         Suite.model_validate(filled, context=context)
     except ValidationError as error:
-        _refuse(path, root, [detail for detail in error.errors() if not _awaits_a_variable(detail)])
+        _refuse(refused, [detail for detail in error.errors() if not _awaits_a_variable(detail)])
     try:
         suite = Suite.model_validate(filled | {"systems": {}}, context=context)
     except ValidationError as error:
-        _refuse(path, root, error.errors())
+        _refuse(refused, error.errors())
         raise
     return SuiteFile(path, suite, written.get("systems", {}), limit, uuid4().hex)
 
@@ -93,9 +100,9 @@ def _awaits_a_variable(error: ErrorDetails) -> bool:
     return error["loc"][:1] == ("systems",) and isinstance(given, str) and bool(PLACEHOLDER.search(given))
 
 
-def _refuse(path: Path, root: yaml.Node, errors: list[ErrorDetails]) -> None:
+def _refuse(refused: Refusal, errors: list[ErrorDetails]) -> None:
     for error in errors:
         if (place := error["loc"])[:1] in (("systems",), ("checks",)):
             error["loc"] = place[:2] + place[3:]  # Pydantic puts the type's name third
     if errors:
-        raise refusal(str(path), root, errors)
+        raise refused(errors)

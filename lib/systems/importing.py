@@ -10,6 +10,7 @@ from typing import Any
 
 from ...schemas.errors import InputError
 from ...schemas.systems import CalledSystem, HttpSystem, PythonSystem
+from .host import GIVEN, given_function
 from .releases import own_code, places_of
 
 
@@ -21,17 +22,25 @@ def code_of(settings: CalledSystem) -> AbstractContextManager[object]:
 
 
 def folder_of(settings: CalledSystem) -> Path | None:
-    """Where the code is that a system runs in this process, if it runs any."""
+    """Where the files are whose code a system runs in this process, if it runs any."""
     if isinstance(settings, HttpSystem):
         return None
-    has_code = isinstance(settings, PythonSystem) or any(tool.function for tool in settings.tools)
-    return Path(settings.path).resolve() if has_code else None
+    is_in_files = any(not reference.startswith(GIVEN) for reference in functions_of(settings))
+    return Path(settings.path).resolve() if is_in_files else None
+
+
+def functions_of(settings: CalledSystem) -> list[str]:
+    if isinstance(settings, PythonSystem):
+        return [settings.function]
+    return [] if isinstance(settings, HttpSystem) else [tool.function for tool in settings.tools if tool.function]
 
 
 def import_function(
     reference: str, path: str, place: str, reading: str | None = None, must_be_there: bool = False
 ) -> Callable[..., Any]:
     """`module:function`, from the folder or, unless it `must_be_there`, from what is installed. See `own_code`."""
+    if given := given_function(reference, place):
+        return given
     folder = Path(path).resolve()
     if not folder.is_dir():
         raise InputError(f"{place}: the path {folder} is not a folder")

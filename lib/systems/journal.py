@@ -20,6 +20,7 @@ from ..display.progress import progress
 from ..suites.resolving import ResolvedSystem
 from .breaker import CONTROLS, Breaker, Row
 from .dispatch import Dispatcher
+from .host import HOST
 from .importing import code_of
 
 _SCOUTS = 100
@@ -159,6 +160,8 @@ def _store_until_done(
     try:
         while not dispatcher.done.wait(_FLUSH_EVERY_S):
             flush()
+            if HOST.get().cancelled.is_set():
+                raise RunStopped("The run was cancelled")
     except BaseException:
         # Ctrl-C, SIGTERM or a failing store: ask for nothing more, and try to keep what is on its way.
         dispatcher.interrupt()

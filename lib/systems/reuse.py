@@ -16,7 +16,7 @@ from ...store.runs import newest_runs
 from ...store.store import Store
 from ...store.workspace import Workspace, sql_beside, sql_text
 from ..suites.resolving import ResolvedSystem
-from .importing import folder_of
+from .importing import folder_of, functions_of
 from .releases import loaded_sources
 
 
@@ -37,7 +37,7 @@ def provenance_of(system: ResolvedSystem, earlier: Provenance | None = None) -> 
 def why_not_reusable(system: ResolvedSystem) -> str | None:
     settings = system.settings
     assert isinstance(settings, CalledSystem)
-    if (isinstance(settings, HttpSystem) or folder_of(settings)) and settings.versions == Versions():
+    if (isinstance(settings, HttpSystem) or functions_of(settings)) and settings.versions == Versions():
         return (
             "it names no version, and Passline cannot see all that its answers depend on; "
             "give it 'versions' in the suite, and change them whenever it changes"

@@ -10,6 +10,7 @@ from typing import Any
 
 from pydantic_core import PydanticSerializationError, to_json
 
+from .host import HOST
 from .pieces import Pieces, Unusable
 from .replies import Reach, Reply, reach_of, too_large
 
@@ -18,6 +19,7 @@ class Runner:
     def __init__(self, max_bytes: int) -> None:
         self._max_bytes = max_bytes
         self._loop: asyncio.AbstractEventLoop | None = None
+        self._hosts_loop = HOST.get().loop
 
     async def reply(self, function: Callable[[], Any], pieces: Pieces, read: Callable[[Any], Reply]) -> Reply:
         """What `read` makes of the result of a function that is sync, async or a generator, or else how it failed."""
@@ -57,6 +59,8 @@ class Runner:
             except BaseException as error:
                 return _Raised(error)
 
+        if self._hosts_loop:
+            return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(guarded(), self._hosts_loop))
         if self._loop is None:
             self._loop = asyncio.new_event_loop()
             Thread(target=self._loop.run_forever, daemon=True).start()

@@ -10,8 +10,8 @@ from ...lib.matching.macros import define_matching
 from ...schemas.checks import judge_checks
 from ...schemas.errors import InputError, RunStopped, suggest
 from ...schemas.judges import Calibration
-from ...schemas.plans import GradedRun
-from ...schemas.results import JudgeSummary
+from ...schemas.plans import GradedRun, RunPlan
+from ...schemas.results import JudgeCalls, JudgeSummary
 from ...schemas.suite import Suite
 from ...schemas.tables.datasets import CASES
 from ...schemas.tables.judges import JUDGE_INPUTS
@@ -22,6 +22,7 @@ from ..step import step
 from .asking import ask
 from .calibrating import measure, record
 from .labels import Given, labelled_examples
+from .preview import preview_judges
 from .review_import import import_review, is_review_sheet
 from .summaries import summarize_judge
 
@@ -58,6 +59,13 @@ def ask_preferences(store: Store, suite: Suite, candidate: GradedRun, baseline: 
                 ask(space, judge, orders, candidate.run.run_id, system=candidate.run.system)
             except RunStopped as error:
                 log.warning("%s\nThe pairs that it has not judged count as undecided.", error)
+
+
+@step
+def count_judge_calls(
+    store: Store, suite: Suite, fresh: list[RunPlan], stored: RunPlan | None = None, paired: bool = False
+) -> list[JudgeCalls]:
+    return preview_judges(store, grader_of(suite), fresh, stored, paired) if judge_checks(suite.checks) else []
 
 
 def _judges(suite: Suite, pairwise: bool) -> dict[str, Judge]:

@@ -97,7 +97,7 @@ def test_the_grader_imports_no_logic_that_its_version_overlooks():
         "schemas.suite",
         "schemas.cases",
     )
-    harmless += ("lib.display", "lib.readers", "lib.judges.judge", "lib.checks.fingerprint")
+    harmless += ("lib.display", "lib.readers", "lib.judges.judge", "lib.checks.fingerprint", "lib.systems.host")
     files = [path.relative_to(ROOT) for path in deciding_files(ROOT) if path.suffix == ".py"]
     hashed = {".".join(path.with_suffix("").parts).removesuffix(".__init__") for path in files}
     imported = {

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 from passline import flows
-from passline.cli.prefect_settings import names_a_server
+from passline.flows._prefect_settings import names_a_server
 from prefect import Flow
 from prefect.flows import load_flow_from_entrypoint
 from prefect.settings import Settings

@@ -2,7 +2,9 @@
 
 import pytest
 from aiohttp import web
-from passline.flows import InputError, audit_grader, compare, grade, resume
+from passline.flows import InputError, audit_grader, compare, dry_run, grade, resume
+
+from support.endpoint import completion
 
 
 def gates(result):
@@ -145,3 +147,30 @@ def test_test_grader_leaves_the_judge_out_and_says_so(court, caplog):
     audit = audit_grader.fn(court.project.suite, "new", store=court.project.store)
     assert (audit.passing, audit.wrong_examples, court.endpoint.requests) == (3, [], [])
     assert "Judges are left out here: support" in caplog.text
+
+
+def test_a_dry_run_counts_the_calls_that_the_judges_then_get(court):
+    project = court.project
+    court.answers("old", "fine a", "fine b", "fine c")
+    court.answers("new", "good a", "good b", "good c")
+    project.define(checks=[{"type": "regex", "pattern": "a"}])
+    unseen = project.evaluate("old").candidate.run_id
+    court.define(
+        {"name": "better", "type": "preference", "judge": court.judge},
+        {"name": "own", "type": "judge", "rubric": "case", "judge": court.judge},
+    )
+    court.endpoint.reply = lambda request: completion('{"verdict": "uncertain"}')
+
+    def planned(baseline):
+        return {
+            each.check: each.calls for each in dry_run.fn(project.suite, "new", baseline, store=project.store).judges
+        }
+
+    assert planned(unseen) == planned("old") == {"support": 6, "better": 6, "own": 0}
+    assert (planned(None), court.endpoint.requests) == ({"support": 3, "better": 0, "own": 0}, [])
+    project.evaluate("new", unseen)
+    assert (len(court.endpoint.requests), planned(unseen)["support"]) == (12, 3)
+    assert (
+        "Judge support: up to 3 calls. Cost: about"
+        in project.command("run", "suite.yaml", "--candidate", "new", "--dry-run").stdout
+    )

@@ -6,7 +6,8 @@ from collections import defaultdict
 from pathlib import Path
 
 import click
-from passline import flows, store
+from passline import api, flows, store
+from passline.api._arguments import Arguments
 from passline.cli.main import passline
 from passline.cli.terminal import as_json
 from passline.schemas.canaries import CanaryPlan
@@ -37,6 +38,8 @@ def commands(command=passline, name="passline"):
 def public_names():
     """Each public thing, with the names in it."""
     names = {"module passline.flows": flows.__all__, "module passline.store": store.__all__}
+    names |= {"module passline.api": api.__all__, "function passline.api:run": ["1:suite", *Arguments.__annotations__]}
+    names["class passline.api:Result"] = ["comparison", *(name for name in vars(api.Result) if name[0] != "_")]
     for name, command in commands():
         flags = [
             flag

@@ -32,6 +32,8 @@ class Job:
     """Where the user's code is."""
     sources: dict[str, str] | None = None
     """The hash of each of the user's modules. No other may be loaded."""
+    shipped: dict[str, Any] | None = None
+    """The function itself, where no file holds it."""
 
     def describe(self) -> dict[str, Any]:
         """Load the function, and give the worker's line on its modules."""

@@ -9,11 +9,13 @@ import importlib
 import inspect
 import json
 import os
+import pickle
 import signal
 import sys
 import sysconfig
 import time
 import traceback
+from base64 import b64decode
 from collections.abc import Callable, Iterator
 from functools import partial
 from hashlib import sha256
@@ -76,12 +78,15 @@ class _FromSource(SourceFileLoader):
 
 
 def _load(job: Job, own: _OwnModules) -> Callable[[Any], Any]:
-    if job["folder"]:
-        sys.path.insert(0, job["folder"])
+    if job["folder"] or job["shipped"]:
+        sys.path[:0] = job["shipped"]["path"] if job["shipped"] else [job["folder"]]
         sys.meta_path.insert(sys.meta_path.index(PathFinder), own)
         sys.addaudithook(own.on_event)
-    name, _, attribute = job["function"].partition(":")
-    function = attrgetter(attribute)(importlib.import_module(name))
+    if job["shipped"]:
+        function = pickle.loads(b64decode(job["shipped"]["pickle"]))
+    else:
+        name, _, attribute = job["function"].partition(":")
+        function = attrgetter(attribute)(importlib.import_module(name))
     inspect.signature(function).bind({}, **job["params"])
     return partial(function, **job["params"])
 
@@ -95,6 +100,7 @@ def _described(job: Job, own: _OwnModules) -> dict[str, Any]:
     files = {name: file for name, file in loaded.items() if file and (name == entry or is_the_users(name, file))}
     files |= {Path(file).name: file for file in own.files if file not in files.values()}
     found, strings, pending = {}, set(), list(files.items())
+    pending += [each for name in (job["shipped"] or {}).get("names", ()) for each in _files_of(name)]
     for name, file in pending:
         if name in found:
             continue
@@ -105,7 +111,7 @@ def _described(job: Job, own: _OwnModules) -> dict[str, Any]:
                 strings.add(node.value)
             package = name if Path(file).stem == "__init__" else name.rpartition(".")[0]
             pending += [each for imported in _imported_by(node, package) for each in _files_of(imported)]
-    return {"modules": found, "strings": sorted(strings), "entry": loaded[entry]}
+    return {"modules": found, "strings": sorted(strings), "entry": loaded.get(entry)}
 
 
 def _imported_by(node: ast.AST, package: str) -> list[str]:

@@ -1,5 +1,6 @@
 """The `python` check: a user's function, known to load, and what it returns for each output."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from ....schemas.checks import Python
 from ....schemas.errors import InputError
 from ....schemas.suite import Suite
+from ...systems.host import GIVEN, given_function
 from ..apart.running import Job
 from . import Occasion, Preparation, Prepared
 from .own_query import COLUMNS
@@ -29,25 +31,44 @@ class OwnFunction(Preparation):
 
     def __init__(self, check: Python, suite: Suite) -> None:
         super().__init__(check, suite)
-        folder, place = Path(check.path).resolve(), f"The function {check.function} of the check '{check.name}'"
-        if not folder.is_dir():
-            raise InputError(f"{place}: the path {folder} is not a folder")
-        job = Job(check.function, check.timeout_s, check.params, str(folder))
+        self._place, self._hashes = f"The function of the check '{check.name}'", {}
+        given = given_function(check.function, self._place)
+        job = self._of_given(given) if given else self._of_file(Path(check.path).resolve())
         described = job.describe()
         if fault := described.get("fault"):
-            raise InputError(
-                f"{place} cannot be loaded from {folder}, to be called with one dict and the 'params': it {fault}"
-            )
+            raise InputError(f"{self._place} cannot be loaded, to be called with one dict and the 'params': it {fault}")
         found = described["value"]
-        top = check.function.partition(":")[0].partition(".")[0]
-        is_there = any((folder / file).exists() for file in (f"{top}.py", f"{top}/__init__.py"))
-        if is_there and not Path(found["entry"] or "").is_relative_to(folder):
-            raise InputError(f"{place}: Python has a module '{top}' of its own; rename yours")
-        self._strings = set(found["strings"])
+        if job.folder:
+            self._refuse_hidden(Path(job.folder), Path(found["entry"] or ""))
+        self._strings = {*found["strings"], *(job.shipped["names"] if job.shipped else ())}
         self._job = replace(job, sources={name: module["hash"] for name, module in found["modules"].items()})
 
+    def _of_file(self, folder: Path) -> Job:
+        self._place += f", {self.check.function} in {folder},"
+        if not folder.is_dir():
+            raise InputError(f"{self._place} cannot be loaded: that is not a folder")
+        return Job(self.check.function, self.check.timeout_s, self.check.params, str(folder))
+
+    def _of_given(self, function: Callable[..., Any]) -> Job:
+        from ..apart.shipping import shipped  # slow to import
+
+        try:
+            sent, self._hashes[GIVEN] = shipped(function)
+        except Exception as error:
+            raise InputError(
+                f"{self._place} runs in another process, and cannot be sent there ({error}); "
+                "open clients, files and connections inside it"
+            ) from error
+        return Job(self.check.function, self.check.timeout_s, self.check.params, shipped=sent)
+
+    def _refuse_hidden(self, folder: Path, loaded: Path) -> None:
+        top = self.check.function.partition(":")[0].partition(".")[0]
+        is_there = any((folder / file).exists() for file in (f"{top}.py", f"{top}/__init__.py"))
+        if is_there and not loaded.is_relative_to(folder):
+            raise InputError(f"{self._place} is hidden by Python's own module '{top}'; rename yours")
+
     def content(self) -> dict[str, Any]:
-        return {"sources": self._job.sources}
+        return {"sources": (self._job.sources or {}) | self._hashes}
 
     def names(self) -> set[str]:
         return self._strings

@@ -1,5 +1,5 @@
 -- What equals and fields compare. Plain text is the text that it is, and white space around a reply does not count.
-SELECT row_key, reply AS output, not_an_object, subject.expected IS NOT NULL AS is_labelled,
+SELECT row_key, reply AS output, part, not_an_object, subject.expected IS NOT NULL AS is_labelled,
        CASE WHEN is_a_reply THEN to_json(stripped(json_extract_string(label, '$'))) ELSE label END AS wanted,
        CASE
            WHEN NOT is_a_reply THEN part

@@ -16,11 +16,11 @@ SELECT row_key,
            WHEN outcome = 'error' THEN coalesce(trouble, 'no case has ' || $expected || ' in its expected value; correct the path')
            WHEN outcome = 'not_applicable' THEN 'the case expects nothing at ' || $expected
            WHEN outcome = 'pass' THEN NULL
-           WHEN $path = '$' THEN coalesce('the output should be ' || brief(wanted::VARCHAR) || ' but is ' || brief(coalesce(found::VARCHAR, output)), not_an_object)
+           WHEN $path = '$' THEN coalesce('the output should be ' || brief(wanted::VARCHAR) || ' but is ' || brief(coalesce(part::VARCHAR, output)), not_an_object)
            WHEN found IS NULL THEN coalesce(not_an_object || ', so it', 'the output') || ' has nothing at ' || $path
            ELSE format('{} should be {} but is {}', $path, brief(wanted::VARCHAR), brief(found::VARCHAR))
        END AS reason,
        wanted AS expected,
-       coalesce(found::VARCHAR, if($path = '$', output, NULL), 'nothing') AS actual,
+       coalesce(part::VARCHAR, if($path = '$', output, NULL), 'nothing') AS actual,
        CASE WHEN outcome = 'error' AND trouble IS NULL THEN 'bad_label' WHEN outcome = 'fail' AND found IS NULL AND $path <> '$' THEN 'missing_part' END AS cause
 FROM located LEFT JOIN differences USING (row_key), labels

@@ -36,8 +36,8 @@ SELECT row_key,
            ELSE 'scored'
        END AS outcome,
        try_cast(given_score AS DOUBLE) AS score,
-       coalesce($function || ' ' || trouble, brief(given_reason), CASE outcome
-           WHEN 'fail' THEN $function || ' returned false' WHEN 'not_applicable' THEN $function || ' does not apply to this output'
+       coalesce('the function ' || trouble, brief(given_reason), CASE outcome
+           WHEN 'fail' THEN 'the function returned false' WHEN 'not_applicable' THEN 'the function does not apply to this output'
        END) AS reason,
        NULL AS expected,
        actual
