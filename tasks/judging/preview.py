@@ -34,8 +34,10 @@ def preview_judges(
                 continue
             ((judged, size),) = space.run(
                 f"""
-                SELECT count(*), coalesce(avg(strlen(concat(question, messages, turns, rubric, if($shows_sources, concat(context, answers), '')))), 0)
-                FROM {cases} WHERE is_within(category, tags, $categories, $tags) AND {_HAS_ITS_LABEL.get(judge.rubric.sources, "true")}
+                SELECT count(*), coalesce(avg(strlen(json_array(question, messages, turns, rubric))
+                                              + $shows_sources::INT * strlen(json_array(context, answers))), 0)
+                FROM {cases}
+                WHERE is_within(category, tags, $categories, $tags) AND {_HAS_ITS_LABEL.get(judge.rubric.sources, "true")}
                 """,
                 shows_sources=judge.rubric.sources not in ("none", "case", "question"),
                 **judge.check.scope(),
@@ -70,7 +72,8 @@ def _unjudged(store: Store, grader: Grader, run: RunPlan, dataset_version: str) 
             name: space.value(
                 f"""
                 SELECT count(DISTINCT input_hash) FROM {inputs}
-                ANTI JOIN (FROM {stored_rows(space, JUDGE_REPLIES, judge_version=judge.version)} WHERE status = 'ok') USING (input_hash)
+                ANTI JOIN (FROM {stored_rows(space, JUDGE_REPLIES, judge_version=judge.version)} WHERE status = 'ok')
+                USING (input_hash)
                 WHERE check_name = $name AND len(sources) > 0
                 """,
                 name=name,
