@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from warnings import warn
 
 import pyarrow as pa
 from jinja2 import Environment, StrictUndefined
@@ -42,6 +43,8 @@ class Result:
         __tracebackhide__ = True
         if not self:
             raise AssertionError("\n".join(self._explained()))
+        for warning in self.comparison.warnings:
+            warn(one_line(warning), stacklevel=2)
 
     def table(self) -> pa.Table:
         """A row a case, those that changed for the worse first. Held-out cases are left out unless revealed."""

@@ -14,7 +14,7 @@ from ..flows._arguments import RunOptions
 from ..flows._server import is_tracked
 from ..flows.plain.evaluate import evaluate_suite
 from ..lib.readers.settings import validated
-from ..lib.systems.host import HOST, Host
+from ..lib.systems.host import GIVEN, HOST, Host
 from ..schemas.errors import InputError, suggest
 from ..schemas.results import Comparison
 from ..schemas.values import Settings
@@ -24,7 +24,7 @@ from ..tasks.calling.planning import system_of
 from ..tasks.fetching.task import fetch_dataset
 from ._arguments import Arguments, Location
 from ._result import Result
-from ._suite import GivenSuite
+from ._suite import NO_SUITE_FILE, GivenSuite
 
 
 class _Others(Settings):
@@ -73,7 +73,10 @@ def _run(suite: Location | None, arguments: Arguments, host: Host) -> Result:
                 ("cases.parquet", "cases"),
             ):
                 told = told.replace(str(Path(scratch, file)), row)
-            raise InputError(told) from None
+            told = told.replace(f"{Path.cwd() / NO_SUITE_FILE}: systems.", "").replace(
+                "'versions' in the suite", "'versions'"
+            )
+            raise InputError(re.sub(rf"{GIVEN}(\w+)\.\w+", r"\1", told)) from None
 
 
 def _checked(arguments: Arguments) -> tuple[RunOptions, _Others]:

@@ -4,11 +4,7 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import partial
-from hashlib import sha256
-from inspect import unwrap
 from pathlib import Path
-from types import CodeType
 from typing import Any
 
 from pydantic_core import ErrorDetails
@@ -20,6 +16,10 @@ from ..schemas.errors import InputError
 from ..schemas.plans import PROMOTED
 from ._arguments import Arguments, Check, Function, Location, System
 from ._cases import location_of
+from ._identity import hash_of, name_of
+
+NO_SUITE_FILE = "passline.api"
+"""Paths in the arguments are relative to the working folder, as if this file were there."""
 
 _OF_A_SUITE = ("cases", "columns", "checks", "name", "output", "gates")
 
@@ -56,7 +56,7 @@ class GivenSuite:
             "dataset": {"path": dataset, "columns": columns} if columns else dataset,
             "checks": [self._check(check, number) for number, check in enumerate(checks, 1)],
         } | {key: value for key in ("output", "gates") if (value := given.get(key)) is not None}
-        return suite_from(written, Path.cwd() / "passline.api", None, _refusal)
+        return suite_from(written, Path.cwd() / NO_SUITE_FILE, None, _refusal)
 
     def _check(self, check: Check, number: int) -> Any:
         settings = {"function": check} if callable(check) else check
@@ -68,7 +68,7 @@ class GivenSuite:
             )
         if not callable(function := settings.get("function")):
             return dict(settings)
-        name = settings.get("name") or _name_of(function) or f"check-{number}"
+        name = settings.get("name") or name_of(function) or f"check-{number}"
         reference = f"{GIVEN}check.{re.sub(r'[^0-9A-Za-z]', lambda sign: f'_{ord(sign[0])}_', str(name))}"
         self.functions[reference] = function
         return {"type": "python", **settings, "name": name, "function": reference}
@@ -83,7 +83,7 @@ class GivenSuite:
                 f"{argument}: should be a function, a system's settings or a name, not a {type(system).__name__}"
             )
         settings = dict(settings)
-        name = str(settings.pop("name", None) or _name_of(settings.get("function")) or argument)
+        name = str(settings.pop("name", None) or name_of(settings.get("function")) or argument)
         while name in (*self.file.systems, PROMOTED):
             name += f"-{argument}"
         if "function" in settings:
@@ -96,38 +96,13 @@ class GivenSuite:
         return name
 
     def _referring(self, settings: Mapping[str, Any]) -> dict[str, Any]:
-        """The reference changes with the function's code, so that an edited one is neither resumed nor reused."""
+        """The reference changes with the function, so that an edited one is neither resumed nor reused."""
         if not callable(function := settings.get("function")):
             return dict(settings)
-        reference = f"{GIVEN}{_name_of(function) or 'function'}.{_code_hash(function)}"
+        reference = f"{GIVEN}{name_of(function) or 'function'}.{hash_of(function)}"
         while self.functions.setdefault(reference, function) != function:
             reference += "_"
         return {**settings, "function": reference}
-
-
-def _name_of(function: Any) -> str | None:
-    function = _innermost(function)
-    name = getattr(function, "__name__", type(function).__name__).lstrip("_") if callable(function) else ""
-    return name[:80] if name.isascii() and name.isidentifier() else None
-
-
-def _code_hash(function: Any) -> str:
-    """Of its own code. What it calls, and the values that it reads, are for its `versions` to tell."""
-
-    def told(part: Any) -> Any:
-        if isinstance(part, CodeType):
-            return [part.co_code, part.co_names, [told(each) for each in part.co_consts]]
-        return sorted(map(repr, part)) if isinstance(part, frozenset) else part
-
-    inner = _innermost(function)
-    code = getattr(inner, "__code__", None) or getattr(type(inner).__call__, "__code__", None)
-    return sha256(repr(told(code)).encode()).hexdigest()[:8]
-
-
-def _innermost(function: Any) -> Any:
-    while isinstance(function := unwrap(function), partial):
-        function = function.func
-    return function
 
 
 def _refusal(errors: list[ErrorDetails]) -> InputError:

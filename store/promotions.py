@@ -76,18 +76,21 @@ def _append(store: Store, run: RunPlan, past: list[Promotion], **facts: Any) -> 
     return {"suite": run.suite, **row} if store.write_rows(PROMOTIONS, [row], f"{number:06}", suite=run.suite) else None
 
 
-def latest_comparison(store: Store, run: RunPlan) -> tuple[Comparison | None, bool]:
-    """The newest with the run as its candidate, and whether the run has been on either side of any."""
+def latest_comparison(store: Store, run: RunPlan, against: str | None = None) -> tuple[Comparison | None, bool]:
+    """The newest with the run as its candidate, and whether the run has been on either side of any.
+
+    With `against`, only those with that baseline count.
+    """
     with connect(store.location, ["comparisons"]) as db:
         # A run never regresses against itself, so that comparison shows nothing.
         sides = db.execute(
             """
             SELECT suite, comparison_id, candidate_run_id = $id FROM comparisons
             WHERE suite = $suite AND $id IN (candidate_run_id, baseline_run_id)
-              AND candidate_run_id IS DISTINCT FROM baseline_run_id
+              AND candidate_run_id IS DISTINCT FROM baseline_run_id AND ($against::VARCHAR IS NULL OR baseline_run_id = $against)
             ORDER BY created_at DESC
             """,
-            {"id": run.run_id, "suite": run.suite},
+            {"id": run.run_id, "suite": run.suite, "against": against},
         ).fetchall()
     own = (read_comparison(store, suite, id) for suite, id, is_candidate in sides if is_candidate)
     return next(own, None), bool(sides)
@@ -100,12 +103,14 @@ def _objection(
         return f"is partial: {run.selection.narrowed_by} left out cases, which could then never regress"
     if run.reuses:
         return "reused stored answers, so it has no latency of its own for a later run to be held to"
-    if not was_compared and (ranked := ranked_row(store, run)):
-        # The best of a ranking may still be worse than the baseline in force.
-        if past:
-            return (
-                f"has only been ranked; `passline compare SUITE {past[-1]['run_id']} {run.run_id}` gives it a verdict"
-            )
+    # A pass against a weaker run, or the first place in a ranking, says nothing of the baseline in force.
+    in_force = past[-1]["run_id"] if past else None
+    against_it, ranked = in_force and latest_comparison(store, run, in_force)[0], ranked_row(store, run)
+    if against_it and against_it.verdict == "fail":
+        return "failed its latest comparison" + f" with the baseline {in_force}" * (against_it != comparison)
+    if ranked and in_force and not against_it:
+        return f"has only been ranked; `passline compare SUITE {in_force} {run.run_id}` gives it a verdict"
+    if ranked and not was_compared:
         return "does not pass something critical" if ranked["critical_failures"] else None
     if not was_compared:
         return f"has never been compared; `passline resume {run.run_id}` gives it a verdict"

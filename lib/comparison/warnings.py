@@ -9,7 +9,7 @@ from ...store.holdout import may_show_sql
 from ...store.workspace import sql_text
 from ..display.wording import count, some
 from .judge_notes import warnings_on_judges
-from .tables import Pair, Side
+from .tables import Pair, Scope, Side
 
 _FEWEST_CASES_TO_BE_ALIKE = 3
 _WANTED = ("expected", "answers", "required_facts", "relevant_ids", "behavior", "expected_tools")
@@ -18,12 +18,7 @@ _WANTED = ("expected", "answers", "required_facts", "relevant_ids", "behavior", 
 def warnings_on(pair: Pair, comparison: Comparison) -> Iterator[str]:
     now = comparison.candidate
     if now.partial:
-        critical = pair.space.value(
-            f"SELECT count(*) FROM {pair.dataset} ANTI JOIN {pair.labels} USING (case_id) WHERE critical AND {may_show_sql()}"
-        )
-        left_out = f", and left out {count(critical, 'critical case')}" if critical else ""
-        options = pair.candidate.graded.run.selection.narrowed_by
-        yield f"This is a partial run: {options} left it {count(now.cases, 'case')}{left_out}."
+        yield f"This is a partial run: {what_is_left(pair, now.cases)}."
     yield from _reused(pair, comparison)
     if lapsed := comparison.not_applicable.count:
         ids = [case.id for case in comparison.not_applicable.cases]
@@ -46,6 +41,14 @@ def warnings_on(pair: Pair, comparison: Comparison) -> Iterator[str]:
         yield f"{same} failed {count(len(earlier), 'time')} before: {runs}."
     yield from _same_system(pair)
     yield from _says_nothing(pair, comparison)
+
+
+def what_is_left(scope: Scope, cases: int) -> str:
+    """Of a partial run."""
+    left_out = f"FROM {scope.dataset} ANTI JOIN {scope.labels} USING (case_id) WHERE critical AND {may_show_sql()}"
+    critical = scope.space.value(f"SELECT count(*) {left_out}")
+    text = f"{scope.candidate.graded.run.selection.narrowed_by} left it {count(cases, 'case')}"
+    return text + f", and left out {count(critical, 'critical case')}" * bool(critical)
 
 
 def since_best(pair: Pair, best: GradedRun, promotions: int) -> SinceBest | None:

@@ -31,6 +31,7 @@ def standing(ranking: Ranking, row: RankedSystem) -> list[str]:
     places = {each.run_id: place for place, each in enumerate(ranking.systems, 1)}
     words = ["best" if places[row.run_id] == 1 else "tied" if row.tied_with_best else "worse"]
     words += [f"lower {name}" for name in row.lower_scores]
+    words += ["fails something critical"] * bool(row.critical_failures)
     words += ["cheapest as good"] * (row.run_id == ranking.cheapest)
     return words + [f"beaten by #{places[run_id]}" for run_id in row.beaten_by[:1]]
 

@@ -5,15 +5,19 @@ from collections.abc import Iterator
 from ...schemas.plans import GradedRun
 from ...schemas.rankings import Ranking
 from ...schemas.results import RunSummary
+from ...store.runs import load_plan
 from ..comparison.grading_notes import grading_notes
 from ..comparison.tables import Scope
+from ..comparison.warnings import what_is_left
 from ..display.wording import count, some
 
 
-def warnings_on(ranking: Ranking, runs: list[GradedRun], summaries: list[RunSummary]) -> Iterator[str]:
+def warnings_on(scope: Scope, ranking: Ranking, runs: list[GradedRun], summaries: list[RunSummary]) -> Iterator[str]:
     rows = ranking.systems
     if ranking.partial:
-        yield f"This ranking is partial: {runs[0].run.selection.narrowed_by} left it {count(rows[0].total, 'case')}."
+        yield f"This ranking is partial: {what_is_left(scope, rows[0].total)}."
+    if edited := _edited_meanwhile(scope, runs):
+        yield f"The code was edited while the variants ran, so they do not compare: {some(edited)}. Rank them again."
     if unchecked := max(summary.unchecked for summary in summaries):
         yield f"Up to {count(unchecked, 'case')} of a run passed only because no check could decide them."
     troubles = {
@@ -33,6 +37,12 @@ def warnings_on(ranking: Ranking, runs: list[GradedRun], summaries: list[RunSumm
             f"The models of {system} share its one price, so their costs differ only by their tokens. "
             "To compare prices, make each model a system of its own."
         )
+
+
+def _edited_meanwhile(scope: Scope, runs: list[GradedRun]) -> list[str]:
+    """A finished run has no hash for a file that changed after it was planned."""
+    finished = (load_plan(scope.space.store, graded.run.run_id, graded.run.suite).provenance for graded in runs)
+    return sorted({name for each in finished if each for name, hashed in each.code.items() if not hashed})
 
 
 def notes_on(scope: Scope, runs: list[GradedRun]) -> list[str]:

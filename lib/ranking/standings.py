@@ -56,7 +56,7 @@ def rank_graded(
         warnings=[],
         notes=notes_on(scope, runs),
     )
-    ranking.warnings = list(warnings_on(ranking, runs, summaries))
+    ranking.warnings = list(warnings_on(scope, ranking, runs, summaries))
     return ranking, summaries
 
 
@@ -112,7 +112,9 @@ def _means(row: RankedSystem, scores: list[str]) -> list[float]:
 
 
 def _price(row: RankedSystem) -> float:
-    return inf if row.cost is None else row.cost
+    """As if every call had been answered, or a variant would save by crashing."""
+    answered = 1 - (row.error_rate.value or 0)
+    return inf if row.cost is None or not answered else row.cost / answered
 
 
 def _beats(one: RankedSystem, other: RankedSystem, scores: list[str]) -> bool:

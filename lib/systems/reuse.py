@@ -9,8 +9,9 @@ import pyarrow as pa
 
 from ...schemas.plans import Provenance, RunPlan
 from ...schemas.systems import CalledSystem, HttpSystem, RecordedSystem, Versions
-from ...schemas.tables.runs import OUTPUTS
+from ...schemas.tables.runs import GRADINGS, OUTPUTS
 from ...schemas.values import digest, in_use
+from ...store.failures import failed_cases
 from ...store.relations import Relation, new_table, over, stored_rows
 from ...store.runs import newest_runs
 from ...store.store import Store
@@ -65,9 +66,14 @@ def find_sources(store: Store, plan: RunPlan, system: ResolvedSystem) -> list[Ru
 def stored_calls(space: Workspace, plan: RunPlan, sources: list[RunPlan], planned: Relation) -> Relation:
     """A row for each planned case that the sources have asked, with the columns of reusable.sql."""
     assert plan.provenance
+
+    def wrong(run: RunPlan) -> Relation:
+        return failed_cases(space, run) if space.store.keys(GRADINGS, **run.key) else "(SELECT '' WHERE false)"
+
     calls = [
         f"""
         SELECT {number:d} AS position, {sql_text(run.run_id)} AS run_id, case_id, input_hash, status,
+               case_id IN (FROM {wrong(run)}) AS was_wrong, {run.trials > 1} AS has_trials,
                {bool(run.provenance and run.provenance.layout == plan.provenance.layout)} AS is_read_alike
         FROM {stored_rows(space, OUTPUTS, **run.key)} WHERE trial = 1
         """

@@ -35,7 +35,7 @@ def settled(
             raise InputError(
                 f"--failed selects nothing: run {run.run_id} failed no case that the dataset has outside holdout"
             )
-        log.info("Run %s of %s failed %s.", run.run_id, run.system, count(len(ids), "case"))
+        log.info("Run %s of %s failed %s.", run.run_id, run.name, count(len(ids), "case"))
         if gone := space.value(f"SELECT count(*) FROM {failed} ANTI JOIN {open_cases} USING (case_id)"):
             notes.append(f"--failed left out {count(gone, 'case')} that the dataset now lacks or holds out.")
         asked = asked.model_copy(update={"failed_in": run.run_id, "failed": sorted(ids)})

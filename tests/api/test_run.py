@@ -1,6 +1,8 @@
 """`passline.api`."""
 
 import asyncio
+import functools
+import importlib
 import subprocess
 import sys
 import threading
@@ -12,6 +14,7 @@ import pyarrow as pa
 import pytest
 from passline import api
 from passline.api import InputError, RunStopped
+from passline.api._identity import hash_of
 
 from support.project import yes_cases
 
@@ -116,6 +119,48 @@ def test_an_edited_function_is_never_reused(run):
     assert (len(calls), result.verdict) == (4, "fail")
 
 
+@pytest.mark.parametrize(
+    "source",
+    [
+        "def answer(case, text=TEXT): return text",
+        "WORD = TEXT\ndef answer(case): return WORD",
+        "def helper(): return TEXT\ndef answer(case): return (lambda: helper())()",
+        "answer = functools.partial(lambda case, to: to['a'], to={'a': TEXT})",
+        "answer = (lambda text: lambda case: text)(TEXT)",
+        "def logged(f): return lambda case: f(case)\n@logged\ndef answer(case): return TEXT",
+        "@functools.cache\ndef answer(case): return TEXT",
+        "class Bot:\n def __init__(self, text): self.text = text\n def __call__(self, case): return self.text\nanswer = Bot(TEXT)",
+    ],
+)
+def test_a_function_is_known_by_all_that_is_bound_to_it(source):
+    def made(text):
+        exec(source.replace("TEXT", repr(text)), scope := {"functools": functools})
+        return hash_of(scope["answer"])
+
+    assert made("14 days") == made("14 days") != made("30 days")
+
+
+def test_a_function_that_counts_its_calls_stays_the_same():
+    calls, log = 0, []
+
+    def counting(case):
+        nonlocal calls
+        calls += 1
+        log.append(case)
+
+    before = hash_of(counting)
+    counting({})
+    assert hash_of(counting) == before
+
+
+def test_a_check_sees_the_values_that_its_modules_have_now(run, project, monkeypatch):
+    project.write("own_limits.py", "class Limits:\n    most = 100\n")
+    monkeypatch.syspath_prepend(project.folder)
+    limits = importlib.import_module("own_limits").Limits
+    limits.most = 1
+    assert run(cases=CASES, system=old_answer, checks=[lambda row: len(row["answer"]) < limits.most]).verdict == "fail"
+
+
 def test_a_stopped_run_is_resumed_by_the_same_call_and_no_other(run):
     state = {"is_down": True}
 
@@ -149,7 +194,7 @@ def test_arun_uses_the_callers_loop_and_stops_when_cancelled(project):
             return "yes"
 
         arguments = {"cases": yes_cases(500), "checks": EXACT, "store": project.store}
-        (await api.arun(system=on_this_loop, limit=3, **arguments)).assert_passed()
+        (await api.arun(system=on_this_loop, **arguments | {"cases": yes_cases(3)})).assert_passed()
         running = asyncio.create_task(api.arun(system={"function": slow, "concurrency": 1}, **arguments))
         await busy.wait()
         running.cancel()
@@ -197,9 +242,12 @@ def test_a_script_runs_without_prefect_and_its_check_keeps_its_version(project):
 import sys
 from passline.api import run
 
+class Known:
+    words = {"a", "b", "c"}
+
 def check(row):
     import limits
-    return row["answer"] in {"a", "b", "c"} and len(row["answer"]) < limits.MOST
+    return row["answer"] in Known.words and len(row["answer"]) < limits.MOST
 
 result = run(cases=[{"id": 1, "question": "?"}], system=lambda case: "a", checks=[check])
 print(result.verdict, "prefect" in sys.modules, result.comparison.candidate.grader_version)

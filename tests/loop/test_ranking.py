@@ -130,6 +130,22 @@ def test_a_row_is_a_run_but_replaces_a_baseline_only_with_a_verdict(ranked):
     assert project.command("promote", ids["large"]).returncode == 0
     assert f"compare SUITE {ids['large']} {ids['medium']}" in project.command("promote", ids["medium"]).stderr
     assert project.command("compare", "suite.yaml", ids["large"], ids["medium"]).returncode == 1
+    assert project.command("compare", "suite.yaml", ids["dear"], ids["medium"]).returncode == 0
+    assert "with the baseline" in project.command("promote", ids["medium"]).stderr
+
+
+def test_crashing_is_no_saving_and_a_critical_case_that_was_left_out_is_counted(project):
+    source = "def answer(case, model):\n    assert model == 'big' or case['id'] > 'c001'\n"
+    source += "    return {'answer': 'yes', 'cost': 1 if model == 'big' else 1.1}\n"
+    project.write("app.py", source)
+    project.define(
+        [*yes_cases(8), {"id": "z", "question": "?", "critical": True}],
+        {"app": FUNCTION | {"usage": {"cost": "$.cost"}}},
+    )
+    ranking = rank(project.suite, ["app"], {"model": ["big", "crash"]}, store=project.store, limit=8)
+    big, crash = ranking.systems
+    assert (crash.tied_with_best, crash.cost < big.cost, ranking.cheapest) == (True, True, big.run_id)
+    assert "left out 1 critical case" in ranking.warnings[0]
 
 
 def test_a_stopped_ranking_resumes_and_goes_with_any_of_its_runs(models, endpoint, minio_bucket):

@@ -78,6 +78,12 @@ def test_calling_the_failures_until_they_pass_clears_neither_a_flaky_case_nor_th
     assert suite.sql("SELECT trials FROM flaky_cases WHERE case_id = 'c000'") == [(2,)]
 
 
+def test_a_later_wrong_answer_is_not_passed_over_for_an_earlier_right_one(suite):
+    suite.run([], None, **V1)
+    assert suite.run(["x"], None, cases=["c000"], **V1).verdict == "fail"
+    assert ([case.id for case in suite.run([], None, **REUSE).failures.cases], asked(suite)) == (["c000"], {})
+
+
 def test_further_trials_and_confirmations_are_called_and_the_run_is_no_night_or_baseline(suite):
     suite.define(gates={"regressions": {"confirm": 10}})
     suite.start_with(**V1)

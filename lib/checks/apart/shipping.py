@@ -1,14 +1,14 @@
 """A function that lives in this process, made ready for a worker."""
 
 import io
+import re
 import sys
 from base64 import b64encode
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
 from hashlib import sha256
 from threading import Lock
-from types import CodeType
+from types import CodeType, ModuleType
 from typing import Any
 
 import cloudpickle
@@ -20,7 +20,7 @@ _registry = Lock()
 
 def shipped(function: Callable[..., Any]) -> tuple[dict[str, Any], str]:
     """What a `Job` needs of it, and a hash of its code and of the values that it refers to."""
-    with _by_value(function):
+    with _by_value():
         pickled, hashing = cloudpickle.dumps(function), _Hashing(hashed := io.BytesIO())
         hashing.dump(function)
     sent = {"pickle": b64encode(pickled).decode(), "names": sorted(hashing.names), "path": sys.path}
@@ -28,21 +28,25 @@ def shipped(function: Callable[..., Any]) -> tuple[dict[str, Any], str]:
 
 
 @contextmanager
-def _by_value(function: Callable[..., Any]) -> Iterator[None]:
-    """A worker could not import a test's module, and a file may differ from what is loaded."""
-    while isinstance(function, partial):
-        function = function.func
-    module = sys.modules.get(name := function.__module__)
+def _by_value() -> Iterator[None]:
+    """A worker could not import a test's module, and what is loaded may differ from its file."""
     with _registry:
-        is_own = module and is_the_users(name, getattr(module, "__file__", None))
-        if not (module and is_own) or name in cloudpickle.list_registry_pickle_by_value():
-            yield
-            return
-        cloudpickle.register_pickle_by_value(module)
+        others = cloudpickle.list_registry_pickle_by_value()
+        own = [
+            module
+            for name, module in list(sys.modules.items())
+            if type(module) is ModuleType
+            and name == module.__name__
+            and name not in others
+            and is_the_users(name, vars(module).get("__file__"))
+        ]
+        for module in own:
+            cloudpickle.register_pickle_by_value(module)
         try:
             yield
         finally:
-            cloudpickle.unregister_pickle_by_value(module)
+            for module in own:
+                cloudpickle.unregister_pickle_by_value(module)
 
 
 class _Hashing(cloudpickle.Pickler):
@@ -57,6 +61,14 @@ class _Hashing(cloudpickle.Pickler):
             for module in list(sys.modules.values())
             if type(file := getattr(module, "__dict__", {}).get("__file__")) is str
         }
+
+    def reducer_override(self, obj: Any) -> Any:
+        reduced = super().reducer_override(obj)
+        if not isinstance(obj, type) or not isinstance(reduced, tuple):
+            return reduced
+        # cloudpickle gives a class a random id.
+        arguments = tuple(each for each in reduced[1] if not (type(each) is str and re.fullmatch("[0-9a-f]{32}", each)))
+        return reduced[0], arguments, *reduced[2:]
 
     def persistent_id(self, obj: Any) -> Any:
         if isinstance(obj, CodeType):

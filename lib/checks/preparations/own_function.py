@@ -57,7 +57,7 @@ class OwnFunction(Preparation):
         except Exception as error:
             raise InputError(
                 f"{self._place} runs in another process, and cannot be sent there ({error}); "
-                "open clients, files and connections inside it"
+                "open clients, files and connections inside it, and import there a module that holds one"
             ) from error
         return Job(self.check.function, self.check.timeout_s, self.check.params, shipped=sent)
 
