@@ -6,7 +6,6 @@ import shlex
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from io import BytesIO
-from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any
@@ -55,7 +54,7 @@ class Store:
             with pq.ParquetWriter(file, table.arrow_schema, compression="zstd") as writer:
                 # The key of a file in several parts is checked once, over all of them.
                 parts, keyless = 0, replace(table, key=None)
-                for rows in _gathered(batches):
+                for rows in _gathered(table, batches):
                     writer.write_table((keyless if parts else table).validated(rows))
                     parts += 1
             if parts > 1 and table.key is not None:
@@ -125,17 +124,19 @@ class Store:
             self._names_its_format = True
 
 
-def _gathered(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.Table]:
+def _gathered(table: Table, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.Table]:
     """Small batches put together, since most of the cost of validating is the same for any number of rows."""
-    for _, alike in groupby(batches, lambda batch: batch.schema):
-        held: list[pa.RecordBatch] = []
-        for batch in alike:
-            held.append(batch)
-            if sum(map(len, held)) >= _ROWS_TO_GATHER:
-                yield pa.Table.from_batches(held)
-                held = []
-        if held:
-            yield pa.Table.from_batches(held)
+    held: list[pa.Table] = []
+    for batch in batches:
+        try:
+            held.append(table.conformed(pa.Table.from_batches([batch])))
+        except (KeyError, pa.ArrowInvalid) as error:
+            raise table.refusal(error) from error
+        if sum(map(len, held)) >= _ROWS_TO_GATHER:
+            yield pa.concat_tables(held)
+            held = []
+    if held:
+        yield pa.concat_tables(held)
 
 
 def _parse(content: bytes) -> pa.Table:

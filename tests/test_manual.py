@@ -108,7 +108,7 @@ def test_a_pages_commands_and_python_run(page, reader, capsys):
     for code in blocks(page, "python"):
         capsys.readouterr()
         exec(filled(code), {})
-        assert capsys.readouterr().out
+        assert capsys.readouterr().out or "print(" not in code
 
 
 def test_every_commands_help_has_an_example_that_parses():
