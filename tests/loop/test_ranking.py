@@ -230,3 +230,14 @@ def test_a_ranking_that_would_mislead_is_refused_before_any_call(models, endpoin
     with pytest.raises(InputError, match=cause):
         flows.rank.fn(models.suite, candidates, vary, store=models.store, **options)
     assert endpoint.requests == []
+
+
+def test_a_ranking_that_is_resumed_on_edited_code_says_so(project):
+    source = "def answer(case, model):\n    if model == 'b':\n        raise ConnectionError\n    return 'yes'\n"
+    project.write("app.py", source)
+    project.define(yes_cases(2), {"app": FUNCTION | {"attempts": 1}})
+    with pytest.raises(RunStopped):
+        rank(project.suite, ["app"], {"model": ["a", "b"]}, store=project.store)
+    project.write("app.py", "def answer(case, model):\n    return 'no'\n")
+    ((id,),) = project.sql("SELECT ranking_id FROM unfinished_runs")
+    assert "edited while the variants ran, so they do not compare: app.py" in project.command("resume", id).stdout
