@@ -6,7 +6,7 @@ import sys
 from statistics import median
 
 from .job import Job, job
-from .measuring import Usage, measure, print_header, print_row
+from .measuring import Usage, measure, print_header, print_rounds, print_row
 
 _CASES = 60
 _ROUNDS = 7
@@ -64,17 +64,4 @@ def main() -> None:
         _round(work)  # so that no timed run compiles bytecode
         rounds = [_round(work) for _ in range(_ROUNDS)]
 
-    print_header("Whole process", f"Median of {_ROUNDS}", "Range", "CPU", "Peak", "Times one run", "Target")
-    one_run = median(each[_RUN].seconds for each in rounds)
-    for name, target in _TARGETS.items():
-        usages = [each[name] for each in rounds]
-        seconds = [usage.seconds for usage in usages]
-        print_row(
-            name,
-            f"{median(seconds):.2f} s",
-            f"{min(seconds):.2f} to {max(seconds):.2f} s",
-            f"{median(usage.cpu_seconds for usage in usages):.2f} s",
-            f"{max(usage.peak_mb for usage in usages):,.0f} MB",
-            f"{median(seconds) / one_run:.2f}",
-            target,
-        )
+    print_rounds(rounds, _TARGETS, against=_RUN, called="one run")

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 
 PASSLINE = Path(sys.executable).with_name("passline")
 
@@ -59,3 +60,21 @@ def print_header(*names: str) -> None:
 
 def print_row(*cells: object) -> None:
     print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def print_rounds(rounds: list[dict[str, Usage]], targets: dict[str, str], against: str, called: str) -> None:
+    """A row for each name in `targets`, with its time as a multiple of the one named `against`."""
+    print_header("Whole process", f"Median of {len(rounds)}", "Range", "CPU", "Peak", f"Times {called}", "Target")
+    unit = median(each[against].seconds for each in rounds)
+    for name, target in targets.items():
+        usages = [each[name] for each in rounds]
+        seconds = [usage.seconds for usage in usages]
+        print_row(
+            name,
+            f"{median(seconds):.2f} s",
+            f"{min(seconds):.2f} to {max(seconds):.2f} s",
+            f"{median(usage.cpu_seconds for usage in usages):.2f} s",
+            f"{max(usage.peak_mb for usage in usages):,.0f} MB",
+            f"{median(seconds) / unit:.2f}",
+            target,
+        )

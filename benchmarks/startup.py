@@ -1,10 +1,9 @@
 """Three cases with default flags, and a mistake in the suite, beside pydantic-evals on the same three cases."""
 
 import shutil
-from statistics import median
 
 from .job import Job, job
-from .measuring import Usage, print_header, print_row
+from .measuring import Usage, print_rounds
 
 _ROUNDS = 9
 _PEER = "pydantic-evals, three cases"
@@ -30,17 +29,4 @@ def main() -> None:
         _round(work)  # so that no timed run compiles bytecode
         rounds = [_round(work) for _ in range(_ROUNDS)]
 
-    print_header("Whole process", f"Median of {_ROUNDS}", "Range", "CPU", "Peak", "Times the peer", "Target")
-    peer = median(each[_PEER].seconds for each in rounds)
-    for name, target in _TARGETS.items():
-        usages = [each[name] for each in rounds]
-        seconds = [usage.seconds for usage in usages]
-        print_row(
-            name,
-            f"{median(seconds):.2f} s",
-            f"{min(seconds):.2f} to {max(seconds):.2f} s",
-            f"{median(usage.cpu_seconds for usage in usages):.2f} s",
-            f"{max(usage.peak_mb for usage in usages):,.0f} MB",
-            f"{median(seconds) / peer:.2f}",
-            target,
-        )
+    print_rounds(rounds, _TARGETS, against=_PEER, called="the peer")

@@ -196,22 +196,17 @@ def dry_run(
         versions=versions,
         reuse=reuse,
     )
-    file = load_suite(suite)
-    return dry_run_suite(Store(store), file, candidate, baseline, options)
-
-
-def dry_run_suite(store: Store, file: SuiteFile, candidate: str, baseline: str | None, options: RunOptions) -> DryRun:
-    """`dry_run`, for a suite that is loaded."""
+    file, opened = load_suite(suite), Store(store)
     request = Request(suite_path=str(file.path), candidate_run_id=new_run_id())
-    plan, baseline_plan = _plan(store, file, candidate, baseline, request, options)
+    plan, baseline_plan = _plan(opened, file, candidate, baseline, request, options)
     gate, is_fresh = file.suite.gates.regressions, plan.request.baseline_is_fresh
     fresh = [plan, baseline_plan] if baseline_plan and is_fresh else [plan]
     return DryRun(
         suite=plan.suite,
         dataset_version=plan.dataset_version,
-        candidate=preview(store, file, plan),
-        baseline=preview(store, file, baseline_plan) if baseline_plan and is_fresh else None,
-        judges=count_judge_calls(store, file.suite, fresh, None if is_fresh else baseline_plan, bool(baseline_plan)),
+        candidate=preview(opened, file, plan),
+        baseline=preview(opened, file, baseline_plan) if baseline_plan and is_fresh else None,
+        judges=count_judge_calls(opened, file.suite, fresh, None if is_fresh else baseline_plan, bool(baseline_plan)),
         max_confirmation_calls=gate.max_calls if baseline_plan and gate and gate.confirm else 0,
     )
 

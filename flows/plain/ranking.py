@@ -52,33 +52,18 @@ def rank(
     """
     picks = {"cases": cases, "categories": categories, "tags": tags, "failed": failed}
     options = validated(RunOptions, splits=splits, limit=limit, **picks, trials=trials, versions=versions, reuse=reuse)
-    file = load_suite(suite)
-    return rank_suite(Store(store), file, candidates, vary or {}, options, out=out, reveal=reveal, dask=dask)
-
-
-def rank_suite(
-    store: Store,
-    file: SuiteFile,
-    candidates: list[str],
-    vary: Grid,
-    options: RunOptions,
-    *,
-    out: str | Path | None = None,
-    reveal: bool = False,
-    dask: str | None = None,
-) -> Ranking:
-    """`rank`, for a suite that is loaded."""
+    file, opened = load_suite(suite), Store(store)
     check_dask(dask)
     id, folder = steady_id(), prepare_out(out, RANKING_FILES)
-    if begun := find_runs(store, id, file.suite.name):
-        return _take_up(store, file, id, begun, folder, dask)
+    if begun := find_runs(opened, id, file.suite.name):
+        return _take_up(opened, file, id, begun, folder, dask)
     request = Request(suite_path=str(file.path), candidate_run_id=id, out=folder, reveal=reveal)
-    plans = _plan(store, file, candidates, vary, options, request)
+    plans = _plan(opened, file, candidates, vary or {}, options, request)
     for plan in plans:
-        save_plan(store, plan)
-    log.info("Ranking %s has started. If it stops, finish it with: %s", id, resume_command(store, id))
+        save_plan(opened, plan)
+    log.info("Ranking %s has started. If it stops, finish it with: %s", id, resume_command(opened, id))
     # An earlier try may have saved some of the plans, and those count.
-    return _finish(store, file, id, find_runs(store, id, file.suite.name) or plans, folder, dask)
+    return _finish(opened, file, id, find_runs(opened, id, file.suite.name) or plans, folder, dask)
 
 
 def resume_rank(

@@ -7,11 +7,9 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
-import duckdb
-
 from ...schemas.errors import InputError
 from ...schemas.values import canonical_json, digest
-from ...store.engines import OFFLINE
+from ..checks.preparations.pattern import matches_empty_text
 from ..readers.documents import parse_yaml
 from ..suites.placeholders import map_texts
 from .account import Account, NoEquivalent
@@ -165,7 +163,6 @@ def _text(value: Any) -> str:
 
 def _check_pattern(pattern: str) -> None:
     try:
-        with duckdb.connect(config=OFFLINE) as db:  # pyright: ignore[reportArgumentType]
-            db.execute("SELECT regexp_matches('', $1)", [pattern])
-    except duckdb.Error as error:
+        matches_empty_text(pattern, "The pattern")
+    except InputError as error:
         raise NoEquivalent("RE2 does not read its pattern; it has no look-around and no back-references.") from error

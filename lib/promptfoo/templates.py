@@ -7,7 +7,7 @@ from typing import Any
 
 from jinja2 import TemplateError, meta
 
-from ..suites.placeholders import OPENS_A_TAG, PLACEHOLDER
+from ..suites.placeholders import OPENS_A_TAG, as_data
 from ..systems.spelling import environment
 from .account import NoEquivalent
 
@@ -19,7 +19,7 @@ _DEEPEST = 5
 
 def as_setting(text: str) -> str:
     """Text for a suite, where `${NAME}` is filled in, and promptfoo's `{{ env.NAME }}` is not."""
-    return FROM_THE_ENVIRONMENT.sub(r"${\1}", PLACEHOLDER.sub(r"$\g<0>", text))
+    return FROM_THE_ENVIRONMENT.sub(r"${\1}", as_data(text))
 
 
 def as_template(source: str, always_set: Collection[str], prompt: str | None = None) -> str:

@@ -46,6 +46,11 @@ def texts_in(value: Any) -> list[str]:
     return texts
 
 
+def as_data(text: str) -> str:
+    """Text in which nothing will be filled in."""
+    return PLACEHOLDER.sub(r"$\g<0>", text)
+
+
 def inert(text: str) -> str:
     """Text that a template will print as it is."""
     return re.sub(r"\{(?=[{%#]|\Z)", "{" + _BREAK, text)
@@ -88,7 +93,7 @@ def fill(
             if is_template:
                 filling = _into_a_template(filling, match, place)
             # What was filled in is data: the second pass must not find a placeholder in it.
-            return PLACEHOLDER.sub(r"$\g<0>", filling) if keep_secrets else filling
+            return as_data(filling) if keep_secrets else filling
 
         return PLACEHOLDER.sub(replacement, text)
 

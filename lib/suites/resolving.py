@@ -16,7 +16,7 @@ from ..readers.files import read_text, without_credentials
 from ..readers.problems import explain
 from .confinement import check_module, check_versions
 from .loading import SuiteFile, paths_context
-from .placeholders import PLACEHOLDER, fill, map_texts, sounds_secret
+from .placeholders import PLACEHOLDER, as_data, fill, map_texts, sounds_secret
 
 SENT_SETTINGS = ("url", "base_url", "headers", "body", "params", "login")
 """The settings that may hold a secret. It stays a placeholder until the process that calls needs it."""
@@ -69,7 +69,7 @@ def resolve_named(
         raise InputError(f"{place} has no 'params'; vary a version, and use one like ${{version.app}} in its settings")
     for path, value in (params or {}).items():
         # The value is data, and must not be a way to read the environment.
-        literal = map_texts(value, lambda text, _: PLACEHOLDER.sub(r"$\g<0>", text))
+        literal = map_texts(value, lambda text, _: as_data(text))
         written = _with_value(written, ["params", *path.split(".")], literal, place)
     return resolve(file, name, written, place, asked)
 

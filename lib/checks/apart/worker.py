@@ -17,7 +17,7 @@ import time
 import traceback
 from base64 import b64decode
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cache, partial
 from hashlib import sha256
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import resolve_name
@@ -105,13 +105,13 @@ def _described(job: Job, own: _OwnModules) -> dict[str, Any]:
         if name in found:
             continue
         source = Path(file).read_bytes()
-        found[name] = {"file": file, "hash": _hash(source)}
+        found[name] = _hash(source)
         for node in ast.walk(ast.parse(source, file)) if file.endswith(".py") else ():
             if isinstance(node, ast.Constant) and isinstance(node.value, str) and node.value.isidentifier():
                 strings.add(node.value)
             package = name if Path(file).stem == "__init__" else name.rpartition(".")[0]
             pending += [each for imported in _imported_by(node, package) for each in _files_of(imported)]
-    return {"modules": found, "strings": sorted(strings), "entry": loaded.get(entry)}
+    return {"sources": found, "strings": sorted(strings), "entry": loaded.get(entry)}
 
 
 def _imported_by(node: ast.AST, package: str) -> list[str]:
@@ -149,16 +149,12 @@ def _answer(function: Callable[[Any], Any], line: bytes) -> str:
     return text if len(text) <= _MAX_RESULT else _encode({"fault": "returned something far too long"})
 
 
-_runners: list[Any] = []
-
-
+@cache
 def _runner() -> Any:
     """One loop for all rows, so that a client made on it goes on working."""
-    if not _runners:
-        import asyncio  # slow to import
+    import asyncio  # slow to import
 
-        _runners.append(asyncio.Runner())
-    return _runners[0]
+    return asyncio.Runner()
 
 
 def _plain(value: Any) -> Any:

@@ -53,15 +53,15 @@ class Preparation:
         return self.content()
 
     def names(self) -> set[str]:
-        """The words of the user's own query."""
+        """The words of the user's own query or function."""
         return set()
 
     def why_it_cannot_fail(self) -> str | None:
         return self.check.why_it_cannot_fail()
 
     def reads_calls(self) -> bool:
-        """Whether the user's own query or rubric looks at the tool calls."""
-        return False
+        """Whether the user's own query, function or rubric looks at the tool calls."""
+        return bool(self.names() & {"tool_calls", "transcript"})
 
     def notes(self) -> list[str]:
         """On whatever in its files has no effect."""

@@ -41,7 +41,7 @@ class OwnFunction(Preparation):
         if job.folder:
             self._refuse_hidden(Path(job.folder), Path(found["entry"] or ""))
         self._strings = {*found["strings"], *(job.shipped["names"] if job.shipped else ())}
-        self._job = replace(job, sources={name: module["hash"] for name, module in found["modules"].items()})
+        self._job = replace(job, sources=found["sources"])
 
     def _of_file(self, folder: Path) -> Job:
         self._place += f", {self.check.function} in {folder},"
@@ -72,9 +72,6 @@ class OwnFunction(Preparation):
 
     def names(self) -> set[str]:
         return self._strings
-
-    def reads_calls(self) -> bool:
-        return bool(self._strings & {"tool_calls", "transcript"})
 
     def run(self, occasion: Occasion) -> Prepared:
         return Prepared({"results": self._job.results(occasion.subjects.space, occasion.subjects.graded, _ROW)})

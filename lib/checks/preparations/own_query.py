@@ -110,9 +110,6 @@ class OwnQuery(Preparation):
             unknown
         )
 
-    def reads_calls(self) -> bool:
-        return bool(self.names() & {"tool_calls", "transcript"})
-
     def content(self) -> dict[str, Any]:
         return {"source": self.text}
 
