@@ -1,6 +1,7 @@
 """Figures and lists as every message and report words them."""
 
 from collections.abc import Sequence
+from decimal import Decimal
 
 
 def count(number: int, noun: str, plural: str | None = None) -> str:
@@ -30,10 +31,17 @@ def some(names: Sequence[str], total: int | None = None, shown: int = 5) -> str:
     return ", ".join(names[:shown]) + (f" and {rest:,} more" if rest > 0 else "")
 
 
+def money(value: float | None) -> str:
+    """Four digits, and never an exponent."""
+    if value is None:
+        return "unknown"
+    return f"{value:,.0f}" if value >= 1000 else f"{Decimal(f'{value:.4g}'):,f}"
+
+
 def amount(name: str, value: float | None) -> str:
     """A figure in the unit that its name tells."""
     if value is None:
         return "unknown"
     if name.endswith("_rate"):
         return percent(round(value, 9))
-    return f"{value:,.{0 if value >= 100 else 1}f} ms" if name.endswith("_ms") else f"{value:.4g}"
+    return f"{value:,.{0 if value >= 100 else 1}f} ms" if name.endswith("_ms") else money(value)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ...schemas.judge_results import JudgeWork, Preference
 from ...schemas.results import Estimate, JudgeSummary, Rate, RunSummary
-from ..display.wording import count, fraction, percent, some
+from ..display.wording import count, fraction, money, percent, some
 
 
 def standing(judge: JudgeWork) -> str:
@@ -65,7 +65,7 @@ def _cells(judge: JudgeWork, figures: dict[str, str], noun: str) -> dict[str, st
         **figures,
         **{label: count(number, noun) if number else "" for label, number in undecided.items()},
         "settled": f"{judge.settled:,} by {some(judge.reviewed_by, shown=3)}" if judge.settled else "",
-        "spent": f"{count(judge.calls, 'call')}, cost {'unknown' if judge.cost is None else f'{judge.cost:.4g}'}",
+        "spent": f"{count(judge.calls, 'call')}, cost {money(judge.cost)}",
     }
 
 

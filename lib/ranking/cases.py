@@ -1,5 +1,6 @@
 """The cases that a ranking's page shows, each with its output from every variant."""
 
+import json
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,7 +8,7 @@ import pyarrow as pa
 
 from ...schemas.plans import GradedRun
 from ...schemas.tables.datasets import CASES
-from ...schemas.tables.runs import GRADES, OUTPUTS, STEPS
+from ...schemas.tables.runs import GRADES, GRADINGS, OUTPUTS, STEPS
 from ...schemas.tables.table import Table
 from ...store.holdout import may_show_sql
 from ...store.relations import given_rows, new_table, new_view, stored_rows
@@ -16,7 +17,7 @@ from ...store.workspace import Workspace
 from ..redaction.redactor import Redactor
 from ..reports.examples import MAX_CHARACTERS, read_cases
 from ..reports.redacting import define_redaction, redacted_columns
-from ..reports.transcripts import MAX_STEP_CHARACTERS
+from ..reports.room import IN_A_LIST
 
 KINDS = {
     "split": "Passed by some",
@@ -27,7 +28,7 @@ _MOST_OUTPUTS = 2400
 _MOST_FINDINGS = 8
 _MOST_STEPS = 40
 _CUT_STEP = ", ".join(
-    f"{name} := left({name}, {MAX_STEP_CHARACTERS + 1})" for name in ("text", "name", "arguments", "result")
+    f"{name} := left({name}, {IN_A_LIST.step_characters + 1})" for name in ("text", "name", "arguments", "result")
 )
 
 Row = dict[str, Any]
@@ -56,7 +57,7 @@ def read_shown(
         define_redaction(space, redactor)
     dataset = stored_rows(space, CASES, dataset_version=runs[0].dataset_version)
     grades = _of_all(space, GRADES, [run.key for run in runs])
-    silent = runs[0].silent_checks
+    silent = json.loads(space.store.read_rows(GRADINGS, **runs[0].key)[0]["settings"])["silent_checks"]
     # Of several trials, the one that decides the case's outcome.
     results = new_table(
         space,

@@ -5,7 +5,7 @@ from math import ceil, floor, log10
 from typing import NamedTuple
 
 from ...schemas.rankings import RankedSystem, Ranking
-from .figures import money
+from ..display.wording import money
 
 _WIDEST_LINEAR_RATIO = 30
 _MARGIN = 4

@@ -1,15 +1,9 @@
 """A ranking's figures, worded once for the terminal and the page."""
 
-from decimal import Decimal
-
 from ...schemas.rankings import RankedSystem, Ranking
 from ...schemas.results import CheckSummary
-from ..display.wording import count, fraction, percent, points, some
+from ..display.wording import count, fraction, money, percent, points, some
 from ..reports.figures import duration
-
-
-def money(cost: float | None) -> str:
-    return "unknown" if cost is None else f"{Decimal(f'{cost:.4g}'):,f}"
 
 
 def latency(row: RankedSystem) -> str:

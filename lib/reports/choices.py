@@ -35,13 +35,14 @@ def choice_rows(runs: list[RunSummary], check: str, most: int) -> list[Row]:
         for figure in ("precision", "recall"):
             rates = [getattr(side.classes[name], figure) if side and name in side.classes else None for side in sides]
             cells = [share(rate) if rate and rate.total else "no output" for rate in rates]
-            rows.append(
-                Row(f"{figure} of {one_line(name, 40)}", cells, [interval(rate) if rate else "" for rate in rates])
-            )
+            bounds = [interval(rate) if rate else "" for rate in rates]
+            cases = {"check": check, "result": "any", "actual" if figure == "precision" else "expected": name}
+            rows.append(Row(f"{figure} of {one_line(name, 40)}", cells, bounds, cases))
     wrong = Counter(_mistakes(sides[-1]))
     for (expected, actual), _ in wrong.most_common(_MISTAKES_NAMED):
         cells = [f"{_mistakes(side).get((expected, actual), 0):,}" if side else "" for side in sides]
-        rows.append(Row(f"{one_line(expected, 40)} → {one_line(actual, 40)}", cells))
+        cases = {"check": check, "result": "any", "expected": expected, "actual": actual}
+        rows.append(Row(f"{one_line(expected, 40)} → {one_line(actual, 40)}", cells, cases=cases))
     return rows
 
 

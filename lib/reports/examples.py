@@ -1,25 +1,29 @@
 """The cases that the page shows in full: what was asked, what was wanted and what each side said."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import pyarrow as pa
 
-from ...schemas.results import ListedCase
+from ...schemas.results import Finding, ListedCase
+from ...schemas.tables.datasets import CASES
+from ...schemas.tables.runs import GRADES, OUTPUTS
 from ...schemas.values import digest
 from ...store.thinking import thinking_apart
 from ...store.workspace import Workspace
-from .figures import sides
-from .marking import Stretch, laid_out, marked
-from .outline import Group
-from .records import Records
+from .marking import Gap, Stretch, fitted, laid_out, marked
+from .room import ALONE, IN_A_LIST, Room
+from .tables import Tables
 from .transcripts import Excerpt, excerpt, read_steps
 
 MAX_CHARACTERS = 4000
-MAX_SOURCES = 8
+MAX_READ = ALONE.output
+"""Of an output. Its difference may lie far beyond what there is room to show."""
 _MAX_ITEMS = 20
+_CASES_AT_ONCE = 500
 
 # Long values are cut in SQL, so that they never reach Python's memory.
 _CASES = f"""
@@ -29,9 +33,10 @@ _CASES = f"""
                list_concat(
                    list_filter(context, lambda passage: list_contains(relevant_ids, passage.id)),
                    list_filter(context, lambda passage: NOT list_contains(relevant_ids, passage.id))
-               )[:{MAX_SOURCES}],
+               )[:$sources],
                lambda passage: {{
-                   'id': passage.id, 'text': left(passage.text, {MAX_CHARACTERS + 1}),
+                   'id': passage.id,
+                   'text': left(passage.text, {MAX_CHARACTERS}) || if(length(passage.text) > {MAX_CHARACTERS}, '…', ''),
                    'relevant': list_contains(relevant_ids, passage.id)
                }}
            ) AS sources,
@@ -63,15 +68,22 @@ _OUTPUTS = f"""
         SELECT DISTINCT ON (case_id) case_id, trial, result
         FROM (
             SELECT case_id, trial, is_fix, {{outcome}} AS result
-            FROM grades JOIN shown USING (case_id) WHERE run_id = $run GROUP BY case_id, trial, is_fix
+            FROM shown_grades JOIN shown USING (case_id) WHERE run_id = $run GROUP BY case_id, trial, is_fix
         )
-        ORDER BY list_position(['pass', 'undecided', 'fail'], result) * if($side = 'candidate' OR is_fix, -1, 1), trial
+        ORDER BY trial IS DISTINCT FROM $trial,
+                 list_position(['pass', 'undecided', 'fail'], result) * if($side = 'candidate' OR is_fix, -1, 1), trial
     )
     SELECT case_id, trial, status, left(error, {MAX_CHARACTERS + 1}) AS error,
-           result AS outcome, reused_from,
-           left(parts.rest, {MAX_CHARACTERS}) AS text, greatest(length(parts.rest) - {MAX_CHARACTERS}, 0) AS cut,
-           left(parts.thinking, {MAX_CHARACTERS + 1}) AS thinking
-    FROM (SELECT *, {{parts}} AS parts FROM outputs JOIN chosen USING (case_id, trial) WHERE run_id = $run)
+           result AS outcome, reused_from, left(parts.rest, {MAX_READ}) AS text, hash(parts.rest) AS whole,
+           greatest(length(parts.rest) - {MAX_READ}, 0) AS cut, left(parts.thinking, {MAX_CHARACTERS + 1}) AS thinking
+    FROM (SELECT *, {{parts}} AS parts FROM shown_outputs JOIN chosen USING (case_id, trial) WHERE run_id = $run)
+"""
+_FINDINGS = """
+    SELECT DISTINCT ON (case_id, check_name) case_id, check_name AS "check", outcome,
+           left(reason, 601) AS reason, left(expected, 401) AS expected, left(actual, 401) AS actual
+    FROM shown_grades JOIN shown USING (case_id)
+    WHERE run_id = if(is_fix, $baseline, $candidate) AND outcome IN ('fail', 'uncertain', 'error') AND NOT {is_silent}
+    ORDER BY case_id, check_name, outcome <> 'fail', trial
 """
 
 
@@ -80,53 +92,81 @@ class Example:
     kind: str
     listed: ListedCase
     case: dict[str, Any]
+    room: Room
+    result: dict[str, Any]
+    """The candidate's, with the columns of results.sql."""
     outputs: dict[str, dict[str, Any]]
     """By side. A side that was not asked the case is absent."""
+    faults: list[dict[str, Any]] = field(default_factory=list)
+    """The grades that did not pass: the baseline's for a fix, else the candidate's."""
 
     @property
-    def spans(self) -> dict[str, list[Stretch]]:
+    def failed(self) -> list[str]:
+        """Every check that the candidate fails, whether or not the baseline did."""
+        return [] if self.kind == "fix" else [fault["check"] for fault in self.faults if fault["outcome"] == "fail"]
+
+    @property
+    def findings(self) -> list[Finding]:
+        """Those that changed come first. They may be from a further trial, which the run does not hold."""
+        found = {finding.check: finding for finding in self.listed.findings}
+        for fault in sorted(self.faults, key=lambda fault: fault["check"] not in self.listed.checks):
+            found.setdefault(fault["check"], Finding.model_validate(fault))
+        return list(found.values())
+
+    @property
+    def spans(self) -> dict[str, list[Stretch | Gap]]:
         texts = {side: laid_out(output["text"]) for side, output in self.outputs.items() if output["text"] is not None}
-        if len(texts) == 2:
-            return dict(zip(texts, marked(*texts.values()), strict=True))
-        return {side: [Stretch(text, False)] for side, text in texts.items()}
+        is_compared = len(set(texts.values())) == 2
+        whole = marked(*texts.values()) if is_compared else [[Stretch(text, False)] for text in texts.values()]
+        return {side: fitted(spans, self.room.output, is_compared) for side, spans in zip(texts, whole, strict=True)}
+
+    @property
+    def differs_unseen(self) -> bool:
+        """Whether the outputs part only beyond what was read of them."""
+        texts, wholes = ({output[name] for output in self.outputs.values()} for name in ("text", "whole"))
+        return len(texts) < len(wholes)
 
     @cached_property
     def excerpt(self) -> Excerpt | None:
         before, now = (self.outputs.get(side, {}).get("steps", []) for side in ("baseline", "candidate"))
-        return excerpt(before, now) if before or now else None
+        return excerpt(before, now, self.room) if before or now else None
 
 
 def anchor(case_id: str) -> str:
     return "case-" + (case_id if re.fullmatch(r"[\w.-]{1,80}", case_id, re.ASCII) else digest(case_id))
 
 
-def read_cases(space: Workspace, cases: str) -> dict[str, dict[str, Any]]:
+def read_cases(space: Workspace, cases: str, room: Room = IN_A_LIST) -> dict[str, dict[str, Any]]:
     """What a page shows of those rows of the `cases` table, by id."""
     space.run(_SOME_OF)
-    return {row["case_id"]: row for row in space.rows(f"{_CASES} FROM {cases}")}
+    return {row["case_id"]: row for row in space.rows(f"{_CASES} FROM {cases}", sources=room.sources)}
 
 
-def read_examples(records: Records, wanted: list[tuple[Group, ListedCase]]) -> list[Example]:
-    if not wanted:
-        return []
-    space = records.space
-    shown = {"case_id": [case.id for _, case in wanted], "is_fix": [group.kind == "fix" for group, _ in wanted]}
+def read_examples(
+    tables: Tables, wanted: list[tuple[str, ListedCase]], room: Room = IN_A_LIST, trial: int | None = None
+) -> Iterator[Example]:
+    """Each case is given with its kind of change. They are read as they are taken, since a page may fill early."""
+    for start in range(0, len(wanted), _CASES_AT_ONCE):
+        yield from _read(tables, wanted[start : start + _CASES_AT_ONCE], room, trial)
+
+
+def _read(tables: Tables, wanted: list[tuple[str, ListedCase]], room: Room, trial: int | None) -> list[Example]:
+    space, runs = tables.space, {side: run.run_id for side, run in tables.shown.sides.items()}
+    shown = {"case_id": [case.id for _, case in wanted], "is_fix": [kind == "fix" for kind, _ in wanted]}
     space.attach_rows("shown", pa.table(shown))
-    cases = read_cases(space, "cases SEMI JOIN shown USING (case_id)")
-    chosen = _OUTPUTS.format(
-        outcome=records.outcome, parts=thinking_apart(space, "outputs SEMI JOIN shown USING (case_id)")
-    )
-    outputs = {
-        side: {row["case_id"]: row for row in space.rows(chosen, run=run.run_id, side=side)}
-        for side, run in sides(records.comparison).items()
-    }
-    for side, run in sides(records.comparison).items():
-        trials = {case_id: output["trial"] for case_id, output in outputs[side].items()}
-        for case_id, steps in read_steps(records, run.run_id, trials).items():
-            outputs[side][case_id]["steps"] = steps
-    return [
-        Example(
-            group.kind, case, cases[case.id], {side: own[case.id] for side, own in outputs.items() if case.id in own}
-        )
-        for group, case in wanted
-    ]
+    ids = f"(SELECT case_id FROM {tables.ids} WHERE shown_id IN (SELECT case_id FROM shown))"
+    space.run(f"CREATE OR REPLACE TEMP TABLE shown_ids AS FROM {ids if tables.redactor else 'shown'}")
+    for table in (CASES, OUTPUTS, GRADES):
+        space.run(f"CREATE OR REPLACE TEMP TABLE shown_{table.name} AS FROM {tables.only(table, 'shown_ids')}")
+    cases = read_cases(space, "shown_cases", room)
+    results = {row["case_id"]: row for row in space.rows(f"FROM {tables.results('shown_grades', 'shown_cases')}")}
+    examples = {case.id: Example(kind, case, cases[case.id], room, results[case.id], {}) for kind, case in wanted}
+    chosen = _OUTPUTS.format(outcome=tables.outcome, parts=thinking_apart(space, "shown_outputs"))
+    for side, run_id in runs.items():
+        outputs = {row["case_id"]: row for row in space.rows(chosen, run=run_id, side=side, trial=trial)}
+        steps = read_steps(tables, "shown_ids", run_id, {id: output["trial"] for id, output in outputs.items()}, room)
+        for case_id, output in outputs.items():
+            examples[case_id].outputs[side] = output | {"steps": steps.get(case_id, [])}
+    for fault in space.rows(_FINDINGS.format(is_silent=tables.is_silent), **{"baseline": ""} | runs):
+        examples[fault["case_id"]].faults.append(fault)
+    return list(examples.values())

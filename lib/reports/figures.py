@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from ...schemas.checks import CALL_CHECK
 from ...schemas.results import (
     CategorySummary,
     CheckSummary,
@@ -13,7 +14,7 @@ from ...schemas.results import (
     Rate,
     RunSummary,
 )
-from ..display.wording import count, fraction, percent, points
+from ..display.wording import count, fraction, money, percent, points
 
 _HEADLINES = {"pass": "May ship", "fail": "Blocked", "inconclusive": "Not enough evidence to ship"}
 
@@ -23,6 +24,8 @@ class Row(NamedTuple):
     cells: list[str]
     """One for each of `sides`."""
     intervals: Sequence[str] = ()
+    cases: dict[str, str] | None = None
+    """The filters that give the cases which it counts."""
 
 
 def sides(comparison: Comparison) -> dict[str, RunSummary]:
@@ -66,18 +69,16 @@ def check_result(check: CheckSummary | None) -> str:
     return fraction(check.passed, check.total) + (f", mean {check.mean:.4f}" if is_a_score else "")
 
 
-def check_detail(check: CheckSummary) -> str:
-    """The interval of the mean, and the outputs that count against it without having failed."""
-    others = {"skipped": check.skipped, "undecided": check.undecided}
-    is_a_score = check.scored and check.low is not None
-    bounds = f"{check.low:.3f} to {check.high:.3f}" if is_a_score else interval(check)
-    return ", ".join(filter(None, [bounds, *(f"{n:,} {name}" for name, n in others.items() if n)]))
+def check_bounds(check: CheckSummary) -> str:
+    """The interval of the mean."""
+    return f"{check.low:.3f} to {check.high:.3f}" if check.scored and check.low is not None else interval(check)
 
 
-def failures_by_check(category: CategorySummary) -> str:
-    most_first = sorted(category.checks.items(), key=lambda item: -item[1].failed)
-    failures = [f"{name} {check.failed:,}" for name, check in most_first if check.failed]
-    return ", ".join(failures[:5]) + (f" and {count(len(failures) - 5, 'other check')}" if failures[5:] else "")
+def failures_by_check(category: CategorySummary) -> list[tuple[str, int]]:
+    """The most first."""
+    return sorted(
+        ((name, check.failed) for name, check in category.checks.items() if check.failed), key=lambda c: -c[1]
+    )
 
 
 def trials_passed(case: ListedCase) -> str:
@@ -111,14 +112,21 @@ def confirmation(comparison: Comparison) -> str:
     if asked.history:
         how = f"in steps, against their record over {count(len(asked.history), 'run')}"
     text = f"{asked.asked:,} of {count(asked.suspects, 'suspect')} were asked again, {how}. That took {count(asked.calls, 'call')}"
-    text += "" if asked.cost is None else f" and cost {_amount(asked.cost)}"
+    text += "" if asked.cost is None else f" and cost {money(asked.cost)}"
     return f"{text}, which no rate here includes." + (" Taken together, they dropped." if asked.broad_drop else "")
 
 
-def abstention_rows(comparison: Comparison) -> list[Row]:
+def abstention_rows(comparison: Comparison, check: str = "") -> list[Row]:
     found = [run.abstentions for run in sides(comparison).values() if run.abstentions]
     labels = {"right": "Right abstentions", "missed": "Missed abstentions", "needless": "Needless abstentions"}
-    return [_rate_row(label, [getattr(own, kind) for own in found]) for kind, label in labels.items() if found]
+    cases = {"right": {"result": "pass"}, "needless": {"behavior": "answer"}}
+    return [
+        _rate_row(
+            label, [getattr(own, kind) for own in found], {"check": check, "behavior": "abstain"} | cases.get(kind, {})
+        )
+        for kind, label in labels.items()
+        if found
+    ]
 
 
 def reliability_rows(comparison: Comparison) -> list[Row]:
@@ -139,14 +147,17 @@ def reliability_of(runs: list[RunSummary]) -> list[Row]:
 
 def call_rows(comparison: Comparison) -> list[Row]:
     runs = sides(comparison).values()
-    rows = [_rate_row("Calls that failed", [run.error_rate for run in runs])]
+    rows = [_rate_row("Calls that failed", [run.error_rate for run in runs], {"check": CALL_CHECK})]
     if any(run.reused for run in runs):
-        rows.append(Row("Answers reused", [fraction(run.reused, run.error_rate.total) for run in runs]))
+        reused = [fraction(run.reused, run.error_rate.total) for run in runs]
+        rows.append(Row("Answers reused", reused, cases={"reused": "1"}))
     for status in sorted({status for run in runs for status in run.statuses} - {"ok"}):
-        rows.append(Row(f"Ended as {status}", [count(run.statuses.get(status, 0), "call") for run in runs]))
-    rows.append(_rate_row("Calls retried", [run.retry_rate for run in runs]))
+        calls = [count(run.statuses.get(status, 0), "call") for run in runs]
+        rows.append(Row(f"Ended as {status}", calls, cases={"status": status}))
+    rows.append(_rate_row("Calls retried", [run.retry_rate for run in runs], {"retried": "any"}))
     for status in sorted({status for run in runs for status in run.retries}):
-        rows.append(Row(f"Retried after {status}", [count(run.retries.get(status, 0), "attempt") for run in runs]))
+        attempts = [count(run.retries.get(status, 0), "attempt") for run in runs]
+        rows.append(Row(f"Retried after {status}", attempts, cases={"retried": status}))
     return rows
 
 
@@ -183,19 +194,15 @@ def cost_rows(comparison: Comparison) -> list[Row]:
         "input_tokens": "Input tokens",
         "output_tokens": "Output tokens",
     }
-    return _known({label: [getattr(cost, name) for cost in costs] for name, label in labels.items()}, _amount)
+    return _known({label: [getattr(cost, name) for cost in costs] for name, label in labels.items()}, money)
 
 
 def duration(ms: float) -> str:
     return f"{ms:,.0f} ms" if ms >= 10 else f"{ms:.2g} ms"
 
 
-def _rate_row(label: str, rates: list[Rate]) -> Row:
-    return Row(label, [share(rate) for rate in rates], [interval(rate) for rate in rates])
-
-
-def _amount(value: float) -> str:
-    return f"{value:,.0f}" if value >= 1000 else f"{value:.4g}"
+def _rate_row(label: str, rates: list[Rate], cases: dict[str, str]) -> Row:
+    return Row(label, [share(rate) for rate in rates], [interval(rate) for rate in rates], cases)
 
 
 def _known(figures: dict[str, list[float | None]], worded: Callable[[float], str]) -> list[Row]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from ...schemas.results import Comparison, ListedCase
+from ..display.addresses import workbench_link
 from ..display.markup import code, prose, table_row
 from ..display.wording import count
 from ..gates.verdicts import worst_first
@@ -40,6 +41,9 @@ def render_markdown(outline: Outline) -> str:
         _within(_FLAKY_BYTES, _flaky(comparison)),
         _within(_NOTES_BYTES, (f"- Note: {prose(note)}" for note in notes if note)),
         f"Every figure is in `report.html`, and in `passline show {comparison.comparison_id}`.",
+        f"[Open it in the workbench](<{link}>)"
+        if (link := workbench_link("comparisons", comparison.comparison_id))
+        else "",
     ]
     return "\n\n".join(block for block in blocks if block) + "\n"
 
@@ -82,10 +86,10 @@ def _figures(comparison: Comparison) -> Iterator[str]:
     for name in comparison.candidate.checks:
         results = (figures.check_result(run.checks.get(name)) for run in runs.values())
         yield row(code(name), results, figures.change(differences.checks.get(name) if differences else None))
-        for label, cells, _ in choice_rows(list(runs.values()), name, _CLASSES_SHOWN):
+        for label, cells, *_ in choice_rows(list(runs.values()), name, _CLASSES_SHOWN):
             yield row(prose(label), cells)
     troubled = any(run.error_rate.count or run.retry_rate.count for run in runs.values())
-    for label, cells, _ in (
+    for label, cells, *_ in (
         *figures.reliability_rows(comparison),
         *figures.abstention_rows(comparison),
         *(figures.call_rows(comparison) if troubled else []),

@@ -10,7 +10,7 @@ from .records import Records
 from .stages import Stage
 
 # A kind of change: the comparison's list of it, its title, and what it means. The most pressing come first.
-_KINDS = {
+KINDS = {
     "regression": ("regressions", "Regressions", "Passed on the baseline, fail now."),
     "unresolved": ("unresolved", "Unresolved", "Suspects that asking again could not settle."),
     "undecided": ("undecided", "Undecided", "A check was uncertain, or the grader had trouble."),
@@ -60,12 +60,12 @@ def _groups(records: Records) -> list[Group]:
     counts = dict(space.run("SELECT change, count(*) FROM changes GROUP BY change"))
     changed_and_failing = space.value("SELECT count(*) FROM changes WHERE candidate_outcome = 'fail'")
     counts["failure"] = comparison.failures.count - changed_and_failing
-    ids = [case.id for name, *_ in _KINDS.values() for case in getattr(comparison, name).cases]
+    ids = [case.id for name, *_ in KINDS.values() for case in getattr(comparison, name).cases]
     kinds = dict(
         space.run("SELECT case_id, change FROM changes WHERE case_id IN (SELECT unnest($ids::TEXT[]))", ids=ids)
     )
     groups = []
-    for kind, (name, title, meaning) in _KINDS.items():
+    for kind, (name, title, meaning) in KINDS.items():
         if kind == "failure" and not comparison.baseline:
             title, meaning = "Failures", "With no baseline, every failing case is listed."
         if counts.get(kind):

@@ -1,89 +1,64 @@
-"""index.html: a suite's runs over time, in one file with no script."""
+"""index.html: a suite's runs over time, in one file. The workbench shows the same sections."""
 
 from collections.abc import Callable
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from jinja2 import Environment, StrictUndefined, Template
-
-from ..display.wording import count, percent
+from ..display.wording import money, percent
+from ..reports.lines import LineChart, Reading, line_chart
+from ..reports.rendering import assets, templates_in
 from .points import Point
 
+TEMPLATES = Path(__file__).with_name("templates")
 MAX_RUNS = 400
 """For each system: over a year of nights."""
 
-
-class Figure(NamedTuple):
-    title: str
-    field: str
-    word: Callable[[float], str]
-
-
-FIGURES = (
-    Figure("Pass rate", "pass_rate", percent),
-    Figure("Latency, p95", "latency_p95_ms", "{:,.0f} ms".format),
-    Figure("First token, p95", "first_token_p95_ms", "{:,.0f} ms".format),
-    Figure("Cost of a run", "cost", "{:.4g}".format),
-)
+_FIGURES: dict[str, tuple[str, Callable[[float], str]]] = {
+    "Pass rate": ("pass_rate", percent),
+    "Latency, p95": ("latency_p95_ms", "{:,.0f} ms".format),
+    "First token, p95": ("first_token_p95_ms", "{:,.0f} ms".format),
+    "Cost of a run": ("cost", money),
+}
 
 
 class Run(NamedTuple):
     point: Point
-    when: str
-    x: float
-    """In percent of a chart."""
-    figures: list[str]
+    href: str
+    figures: dict[str, str]
     changes: str
-
-
-class Chart(NamedTuple):
-    title: str
-    dots: list[tuple[Run, float, str]]
-    """Each with its height in percent, and its figure in words."""
-    line: str
-    ticks: list[str]
 
 
 class Section(NamedTuple):
     system: str
     runs: list[Run]
     older: int
-    charts: list[Chart]
+    figures: list[str]
+    """Those that any run has."""
+    charts: list[LineChart | None]
 
 
 def render_index(suite: str, points: list[Point]) -> str:
-    newest_first = dict.fromkeys(point.system for point in reversed(points))
-    sections = [_section(system, [point for point in points if point.system == system]) for system in newest_first]
-    return _template().render(suite=suite, sections=sections, figures=FIGURES, count=count)
+    sections = sections_of(points, lambda point: f"{point.comparison_id}/report.html")
+    return templates_in(TEMPLATES).get_template("index.html.j2").render(assets(), suite=suite, sections=sections)
 
 
-@cache
-def _template() -> Template:
-    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    return environment.from_string(Path(__file__).with_name("index.html.j2").read_text("utf-8"))
+def sections_of(points: list[Point], href: Callable[[Point], str]) -> list[Section]:
+    """`points` are oldest first. The system that ran last comes first."""
+    systems = dict.fromkeys(point.system for point in reversed(points))
+    return [_section(system, [point for point in points if point.system == system], href) for system in systems]
 
 
-def _section(system: str, points: list[Point]) -> Section:
-    changed, last_full = [], None
+def _section(system: str, points: list[Point], href: Callable[[Point], str]) -> Section:
+    runs, last_full = [], None
     for point in points:
-        changed.append(_changes(last_full, point) if last_full else "")
+        values = {title: (getattr(point, field), word) for title, (field, word) in _FIGURES.items()}
+        figures = {title: "" if value is None else word(value) for title, (value, word) in values.items()}
+        runs.append(Run(point, href(point), figures, _changes(last_full, point) if last_full else ""))
         last_full = last_full if point.caveat else point
-    shown = list(zip(points, changed, strict=True))[-MAX_RUNS:]
-    first = shown[0][0].started_at
-    span = points[-1].started_at - first
-    runs = [
-        Run(
-            point,
-            when=f"{point.started_at:%Y-%m-%d %H:%M}",
-            x=round(100 * ((point.started_at - first) / span), 2) if span else 50,
-            figures=["" if (value := getattr(point, each.field)) is None else each.word(value) for each in FIGURES],
-            changes=changes,
-        )
-        for point, changes in shown
-    ]
-    charts = [chart for number in range(len(FIGURES)) if (chart := _chart(number, runs))]
-    return Section(system, runs, len(points) - len(runs), charts)
+    runs = runs[-MAX_RUNS:]
+    known = [title for title in _FIGURES if any(run.figures[title] for run in runs)]
+    full = [run for run in runs if not run.point.caveat]
+    return Section(system, runs, len(points) - len(runs), known, [_chart(title, full) for title in known])
 
 
 def _changes(before: Point, now: Point) -> str:
@@ -94,14 +69,13 @@ def _changes(before: Point, now: Point) -> str:
     )
 
 
-def _chart(number: int, runs: list[Run]) -> Chart | None:
-    figure = FIGURES[number]
-    values = [(run, getattr(run.point, figure.field)) for run in runs if run.figures[number] and not run.point.caveat]
-    if not values:
-        return None
-    low, high = 0, max(value for _, value in values) * 1.1 or 1
-    if figure.field == "pass_rate":
-        low, high = min(int(min(value for _, value in values) * 10), 9) / 10, 1
-    dots = [(run, round(100 * (high - value) / (high - low), 2), run.figures[number]) for run, value in values]
-    line = " ".join(f"{run.x},{y}" for run, y, _ in dots)
-    return Chart(figure.title, dots, line, [figure.word(value) for value in (high, (low + high) / 2, low)])
+def _chart(title: str, runs: list[Run]) -> LineChart | None:
+    field, word = _FIGURES[title]
+    readings = [Reading(run.point.started_at, getattr(run.point, field), run.point.verdict, run.href) for run in runs]
+    marks = [(run.point.started_at, run.changes) for run in runs if run.changes]
+    return line_chart(title, {"": readings}, word, near_all=field == "pass_rate", marks=marks)
+
+
+def shown_points(points: list[Point]) -> list[Point]:
+    latest = {point.run_id: point for point in sorted(points, key=lambda point: point.compared_at)}
+    return sorted((point for point in latest.values() if not point.picked), key=lambda point: point.started_at)

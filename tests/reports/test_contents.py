@@ -177,8 +177,8 @@ def test_thinking_is_shown_apart_so_that_the_answer_stays_in_view(project, publi
         ],
     )
     published = publish(project, "new")
-    answers = "".join(re.findall(r'<pre dir="auto">(.*?)</pre>', published.html, re.S))
+    answers = "".join(re.findall(r'<pre class="data" dir="auto">(.*?)</pre>', published.html, re.S))
     assert (re.findall(r"(\w+) months", answers), "Is it" in answers) == (["Two", "Three", "Four"], False)
-    assert published.html.count('<summary>Thinking</summary><p dir="auto">Is it yes?') == 3
+    assert published.html.count('<summary>Thinking</summary><p class="data" dir="auto">Is it yes?') == 3
     shown = project.command("show", published.comparison.comparison_id, "--case", "c000").stdout
     assert f"thinking | {long.strip()}\nTwo months.\n" in shown

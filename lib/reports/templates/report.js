@@ -5,25 +5,64 @@ const cases = [...document.querySelectorAll(".case")];
 const folded = (text) => text.normalize("NFKC").toLowerCase();
 let texts;
 
-function applyFilters() {
-  const { text, kind, check, category } = Object.fromEntries(new FormData(filters));
+// Only what the case and the systems said, and none of the page's own words.
+function dataOf(card) {
+  const parts = [...card.querySelectorAll(".data")].map((part) => part.cloneNode(true));
+  parts.forEach((part) => part.querySelectorAll(".gap").forEach((gap) => gap.replaceWith(" ")));
+  return folded(parts.map((part) => part.textContent).join("\n"));
+}
+
+function applyFilters(wanted) {
+  const { text = "", check, ...exact } = Object.fromEntries(wanted);
   const words = folded(text).split(/\s+/).filter(Boolean);
-  const narrowed = Boolean(words.length || kind || check || category);
-  texts ??= cases.map((card) => folded(card.textContent));
+  if (words.length) texts ??= cases.map(dataOf);
   cases.forEach((card, index) => {
     card.hidden = !(
-      (!kind || card.dataset.kind === kind) &&
+      Object.entries(exact).every(([name, value]) => card.dataset[name] === value) &&
       (!check || JSON.parse(card.dataset.checks).includes(check)) &&
-      (!category || card.dataset.category === category) &&
       words.every((word) => texts[index].includes(word))
     );
   });
+  const narrowed = wanted.size > 0;
   for (const group of document.querySelectorAll(".group")) {
     group.hidden = narrowed && !group.querySelector(".case:not([hidden])");
     group.classList.toggle("narrowed", narrowed);
   }
   const matching = cases.filter((card) => !card.hidden).length;
   filters.querySelector("output").value = narrowed ? `${matching} of the ${cases.length} on this page` : "";
+  filters.querySelector("button").hidden = !narrowed;
+}
+
+// The address holds the filters, so that a link can set them and Back finds the controls and the list agreed.
+function followAddress() {
+  const [place, query = ""] = location.hash.slice(1).split("?");
+  const wanted = new URLSearchParams(place === "cases" ? query : "");
+  const card = place.startsWith("case-") && document.getElementById(place);
+  for (const control of filters.querySelectorAll("[name]")) {
+    const value = wanted.get(control.name) ?? "";
+    if (control.type === "checkbox") control.checked = Boolean(value);
+    else control.value = value;
+  }
+  applyFilters(wanted);
+  const rest = document.getElementById("rest");
+  if (rest) rest.firstElementChild.hidden = card !== null;
+  if (card === null && rest) {
+    rest.hidden = false;
+    rest.focus();
+  } else if (card) {
+    if (card.matches(".later")) card.closest(".group").classList.add("unfolded");
+    card.open = true;
+    card.scrollIntoView();
+  } else if (wanted.size) {
+    filters.parentElement.scrollIntoView();
+    filters.querySelector("button").focus({ preventScroll: true });
+  }
+}
+
+function followControls() {
+  const wanted = new URLSearchParams([...new FormData(filters)].filter(([, value]) => value));
+  history.replaceState(null, "", wanted.size ? `#cases?${wanted}` : "#cases");
+  applyFilters(wanted);
 }
 
 // A long group starts folded, so that the charts are not hundreds of rows away.
@@ -33,30 +72,30 @@ function foldLongGroups() {
     if (rest.length < 3) continue;
     rest.forEach((card) => card.classList.add("later"));
     const more = Object.assign(document.createElement("button"), { className: "more", textContent: `Show ${rest.length} more` });
-    more.addEventListener("click", () => group.classList.add("unfolded"));
+    more.addEventListener("click", () => {
+      group.classList.add("unfolded");
+      rest[0].querySelector("summary").focus();
+    });
     rest.at(-1).after(more);
   }
 }
 
-function openLinkedCase() {
-  const card = document.getElementById(location.hash.slice(1));
-  if (!card?.matches(".case")) return;
-  if (card.hidden) {
-    filters.reset();
-    applyFilters();
-  }
-  if (card.matches(".later")) card.closest(".group").classList.add("unfolded");
-  card.open = true;
-  card.scrollIntoView();
-}
-
 if (filters) {
   filters.hidden = false;
-  filters.addEventListener("input", applyFilters);
+  filters.addEventListener("input", followControls);
   filters.addEventListener("submit", (event) => event.preventDefault());
+  filters.querySelector("button").addEventListener("click", () => {
+    location.hash = "cases";
+    filters.elements.text.focus();
+  });
   foldLongGroups();
-  addEventListener("hashchange", openLinkedCase);
-  openLinkedCase();
+  addEventListener("hashchange", followAddress);
+  addEventListener("pageshow", followAddress);
+  followAddress();
+}
+
+for (const link of document.querySelectorAll("[data-beside]")) {
+  link.hidden = Boolean(location.search) || !location.pathname.endsWith(link.dataset.beside);
 }
 
 // There is no clipboard on a page that is served without TLS.
