@@ -4,6 +4,7 @@ import click
 
 from ..lib.display.text import one_line
 from ..lib.display.wording import count, some
+from ..lib.judges.calibrations import calibration_figures, confusion_table
 from ..lib.judges.figures import with_interval
 from ..schemas.judges import Calibration
 from .terminal import print_table, styled_verdict
@@ -15,7 +16,7 @@ def print_calibration(first: Calibration) -> None:
     judges = [first, *([first.against] if first.against else [])]
     labellers = one_line(some(list(first.labelled_by)))
     click.echo(f"{count(first.examples, 'example')}, {'model-' * first.model_labelled}labelled by {labellers}.\n")
-    figures = [_figures(judge) for judge in judges]
+    figures = [calibration_figures(judge) for judge in judges]
     labels = dict.fromkeys(label for each in figures for label in each)
     print_table(
         ["", *(judge.check for judge in judges)], ([label, *(each.get(label) for each in figures)] for label in labels)
@@ -33,50 +34,9 @@ def print_calibration(first: Calibration) -> None:
         click.echo(f"{standing}  {judge.check}: {judge.reason}")
 
 
-def _figures(judge: Calibration) -> dict[str, str]:
-    return {
-        "version": judge.judge_version,
-        "false accepts": with_interval(judge.false_accepts),
-        "false rejects": with_interval(judge.false_rejects),
-        **_synthetic(judge),
-        **_pairs(judge),
-        "kappa": "no figure" if judge.kappa is None else f"{judge.kappa:z.2f}",
-        "uncertain": with_interval(judge.uncertain),
-        "unreadable": with_interval(judge.unreadable),
-        "failed calls": with_interval(judge.failed_calls),
-        **{f"flipped by {name}": with_interval(flips) for name, flips in judge.probes.items()},
-        "cost": "unknown" if judge.cost is None else f"{judge.cost:.4g}",
-    }
-
-
-def _synthetic(judge: Calibration) -> dict[str, str]:
-    if not (made := judge.synthetic):
-        return {}
-    kinds = {f"  {one_line(kind, 40)}": with_interval(missed) for kind, missed in made.by_kind.items()}
-    harmless = {"  labelled right, and left out": f"{made.harmless:,}"} if made.harmless else {}
-    return {"synthetic errors missed": with_interval(made.not_rejected), **kinds, **harmless}
-
-
-def _pairs(judge: Calibration) -> dict[str, str]:
-    if not (pairs := judge.pairs):
-        return {}
-    return {
-        "right in the given order": with_interval(pairs.right_in_order),
-        "right when swapped": with_interval(pairs.right_swapped),
-        "right in both": with_interval(pairs.right_in_both),
-        "the orders agree": with_interval(pairs.orders_agree),
-        "labelled tie, and left out": f"{pairs.labelled_ties:,}",
-    }
-
-
 def _print_details(judge: Calibration) -> None:
     click.echo()
-    said = {"supported": "wins or ties", "unsupported": "loses"} if judge.pairs else {}
-    labelled = {"supported": "better", "unsupported": "worse"} if judge.pairs else {}
-    print_table(
-        [f"{judge.check} says", *(said.get(verdict, verdict) for verdict in judge.confusion["supported"])],
-        ([f"labelled {labelled.get(label, label)}", *row.values()] for label, row in judge.confusion.items()),
-    )
+    print_table(*confusion_table(judge))
     click.echo()
     print_table(
         ["answer's characters", "false accepts", "false rejects"],

@@ -10,6 +10,7 @@ from ..lib.display.wording import points
 from ..lib.ranking import figures
 from ..lib.reports.figures import interval, share
 from ..schemas.rankings import Ranking
+from .summary import print_link
 from .terminal import print_table
 
 _WIDEST_CELL = 80
@@ -47,6 +48,7 @@ def print_ranking(ranking: Ranking) -> None:
     for warning in ranking.warnings:
         click.echo(f"{click.style('Warning:', fg='yellow', bold=True)} {one_line(warning)}")
     click.echo(f"Ranking {ranking.ranking_id}\nReport: {ranking.report}")
+    print_link("rankings", ranking.ranking_id)
 
 
 def _folded(names: list[str], columns: list[list[str]]) -> list[list[list[str]]]:

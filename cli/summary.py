@@ -2,8 +2,9 @@
 
 import click
 
+from ..lib.display.addresses import workbench_link
 from ..lib.display.text import one_line
-from ..lib.display.wording import count, fraction, some
+from ..lib.display.wording import count, fraction, money, some
 from ..lib.gates.verdicts import subject_of
 from ..lib.judges.figures import judge_rows, preference_rows
 from ..lib.reports.choices import choice_rows
@@ -60,6 +61,12 @@ def print_comparison(comparison: Comparison) -> None:
     for warning in comparison.warnings:
         click.echo(f"{click.style('Warning:', fg='yellow', bold=True)} {one_line(warning)}")
     click.echo(f"Comparison {comparison.comparison_id}\nReport: {comparison.report}")
+    print_link("comparisons", comparison.comparison_id)
+
+
+def print_link(*parts: str) -> None:
+    if link := workbench_link(*parts):
+        click.echo(f"Workbench: {link}")
 
 
 def print_run(run: RunSummary) -> None:
@@ -82,11 +89,11 @@ def _print_figures(now: RunSummary, before: RunSummary | None, comparison: Compa
         ]
     )
     rows.append(["  95% interval", *(interval(run.pass_rate) for run in runs), ""])
-    rows += [[f"  {label}", *cells, ""] for label, cells, _ in reliability_of(runs)]
+    rows += [[f"  {label}", *cells, ""] for label, cells, *_ in reliability_of(runs)]
     for name in now.checks:
         moved = change(differences.checks.get(name) if differences else None)
         rows.append([f"check {name}", *(check_result(run.checks.get(name)) for run in runs), moved])
-        rows += [[f"  {label}", *cells, ""] for label, cells, _ in choice_rows(runs, name, _CLASSES_SHOWN)]
+        rows += [[f"  {label}", *cells, ""] for label, cells, *_ in choice_rows(runs, name, _CLASSES_SHOWN)]
     for status in dict.fromkeys(status for run in runs for status in run.statuses if status != "ok"):
         rows.append([f"  {status}", *(count(run.statuses.get(status, 0), "call") for run in runs), ""])
     if any(run.reused for run in runs):
@@ -98,7 +105,7 @@ def _print_figures(now: RunSummary, before: RunSummary | None, comparison: Compa
     if any(run.first_token_ms.p95 is not None for run in runs):
         rows.append(["first token p50, p95", *(_times(run.first_token_ms) for run in runs), ""])
     if any(run.cost.total is not None for run in runs):
-        rows.append(["cost", *("unknown" if run.cost.total is None else f"{run.cost.total:.4g}" for run in runs), ""])
+        rows.append(["cost", *(money(run.cost.total) for run in runs), ""])
     rows += [[label, *cells, ""] for label, cells in judge_rows(runs)]
     click.echo()
     print_table(["", *(run.system for run in runs), "change in points" if differences else ""], rows)

@@ -3,6 +3,7 @@
 from ..schemas.checks import judge_checks
 from ..schemas.plans import GradedRun, RunPlan
 from ..schemas.suite import Suite
+from ..store.redactions import record_redaction
 from ..store.store import Store
 from ..tasks.grading.task import grade_run, list_judge_inputs
 from ..tasks.judging.summaries import revision_of
@@ -14,6 +15,8 @@ def grade_runs(
 ) -> tuple[GradedRun, GradedRun | None]:
     """Grade a run and its baseline under one grader version."""
     runs = [run for run in (candidate, baseline) if run]
+    for name in {run.suite for run in runs} | {suite.name}:
+        record_redaction(store, name, suite.redact)
     has_judges = bool(judge_checks(suite.checks))
     judged = [
         ask_judges(store, suite, list_judge_inputs(store, suite, run, dataset_version)) if has_judges else {}

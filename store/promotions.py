@@ -19,6 +19,14 @@ Promotion = dict[str, Any]
 _TRIES = 100
 
 
+class Unfit(InputError):
+    """A run that only force makes the baseline."""
+
+    def __init__(self, run_id: str, objection: str) -> None:
+        super().__init__(f"Run {run_id} {objection}. To make it the baseline anyway, add --force and a --reason")
+        self.objection = objection
+
+
 def history(store: Store, suite: str) -> list[Promotion]:
     """Oldest first."""
     return sorted(store.read_rows(PROMOTIONS, suite=suite), key=lambda row: row["number"])
@@ -42,7 +50,7 @@ def promote(store: Store, run_id: str, reason: str | None = None, force: bool = 
         # Someone has accepted an earlier baseline before, whatever its verdict was.
         refused = objection is not None and run_id not in {row["run_id"] for row in past}
         if refused and not force:
-            raise InputError(f"Run {run_id} {objection}. To make it the baseline anyway, add --force and a --reason")
+            raise Unfit(run_id, str(objection))
         if promotion := _append(store, run, past, reason=reason, verdict=verdict, forced=refused, went_back=False):
             return promotion
     raise StoreError(f"The baseline of '{run.suite}' keeps being changed by others; try again")

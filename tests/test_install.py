@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-LAYERS = ("cli", "api", "flows", "tasks", "lib", "store", "schemas", "datasets")
+LAYERS = ("cli", "web", "api", "flows", "tasks", "lib", "store", "schemas", "datasets")
 # The dependencies and the build backend come from this environment, so that no package index is asked.
 PIP = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
 OFFLINE = ["--no-index", "--no-deps", "--no-build-isolation"]

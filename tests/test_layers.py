@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-LAYERS = ["cli", "api", "flows", "tasks", "lib", "store", "schemas"]
+LAYERS = ["cli", "web", "api", "flows", "tasks", "lib", "store", "schemas"]
 STEPS = {path.parent.name for path in ROOT.glob("tasks/*/__init__.py")}
 
 

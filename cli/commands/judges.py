@@ -52,7 +52,7 @@ def calibrate(tracked: bool | None, as_json: bool, **options: Any) -> int:
 
 @click.group()
 def review() -> None:
-    """Have a judge's verdicts looked at again.
+    """Have a judge's verdicts looked at again, and take in corrected labels.
 
     \b
     Example: passline review export RUN_ID --out review.csv
@@ -142,6 +142,35 @@ def import_(file: str, reviewer: str | None, store: str | None, as_json: bool) -
             click.echo(f"  {one_line(item.case_id, 60)}, {item.check}: judge {item.verdict}, {one_line(labels)}")
     click.echo(f"\nSettled for the next `compare` or `resume`: {count(result.settled, 'undecided answer')}.")
     click.echo(f"For `judge calibrate --reviews`: {count(result.for_calibration, 'answer')} of the random sample.")
+
+
+@review.command()
+@click.argument("suite")
+@store_option
+@json_option
+def apply(suite: str, store: str | None, as_json: bool) -> None:
+    """Take the labels that reviewers corrected in the workbench into a suite's dataset.
+
+    \b
+    Example: passline review apply suite.yaml
+    """
+    from ...flows._corrections import apply_corrections
+    from ...lib.display.wording import count
+
+    result = apply_corrections(suite, store=store)
+    if as_json:
+        print_json(result)
+        return
+    place = one_line(result.file) if result.file else f"dataset version {result.dataset_version}"
+    click.echo(
+        f"Corrected {count(result.corrected, 'case')} in {place}." if result.corrected else "No correction is waiting."
+    )
+    if result.disputed:
+        click.echo(f"Left {count(result.disputed, 'case')} on which reviewers disagree.")
+    if result.use:
+        click.echo(f"The suite does not read that version yet. Write this in it:\n  dataset: {result.use}")
+    if result.corrected:
+        click.echo(f"To regrade with no call: passline compare SUITE BASELINE_RUN {result.run_ids[0]}")
 
 
 COMMANDS = [judge, review]

@@ -27,7 +27,7 @@ def grade(suite: str | Path, run_id: str, *, store: str | Path | None = None) ->
 
 def compare(
     suite: str | Path,
-    baseline_run_id: str,
+    baseline_run_id: str | None,
     candidate_run_id: str,
     *,
     store: str | Path | None = None,
@@ -35,10 +35,10 @@ def compare(
     reveal: bool = False,
     accept_changes: str | None = None,
 ) -> Comparison:
-    """Compare two stored runs under the suite's current checks, labels and gates."""
+    """Compare two stored runs under the suite's current checks, labels and gates. With no baseline, decide on one alone."""
     check_reason(accept_changes)
     file, opened, folder = load_suite(suite), Store(store), prepare_out(out)
-    baseline = load_finished(opened, baseline_run_id, file.suite.name)
+    baseline = None if baseline_run_id is None else load_finished(opened, baseline_run_id, file.suite.name)
     candidate = load_finished(opened, candidate_run_id, file.suite.name)
     dataset_version = fetch_dataset(opened, file.suite.dataset)
     return reach_verdict(

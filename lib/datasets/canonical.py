@@ -51,9 +51,23 @@ def stored_case(row: dict[str, Any]) -> dict[str, Any]:
         of_turns = [_labels_of(turn, turn.model_fields_set) for turn in earlier]
         of_turns.append(_labels_of(last, last.model_fields_set - lifted))
         labels["turn_labels"] = _json("turns", of_turns) if any(of_turns) else None
+    return {**sent, **labels, "content_hash": _content_hash(labels)}
+
+
+def relabelled(stored: dict[str, Any], written: dict[str, Any]) -> dict[str, Any]:
+    """A row of the `cases` table with some labels as a file would give them. None takes one away."""
+    meant = as_meant({name: value for name, value in written.items() if value is not None})
+    case: Case = _validate({"id": stored["case_id"], "question": "", **meant})
+    labels = {name: stored[name] for name in ("input_hash", *UNSET_LABELS)}
+    for name in written:
+        unset = {column: UNSET_LABELS[column] for column in [name, *["judgments"] * (LABELS[name].shape == "grades")]}
+        labels.update(_stored_label(name, getattr(case, name)) if name in meant else unset)
+    return stored | labels | {"content_hash": _content_hash(labels)}
+
+
+def _content_hash(labels: dict[str, Any]) -> str:
     # Unset labels stay out of the hash, so that a new kind of label leaves every version as it is.
-    content_hash = _hash({name: value for name, value in labels.items() if value is not None})
-    return {**sent, **labels, "content_hash": content_hash}
+    return _hash({name: value for name, value in labels.items() if value is not None})
 
 
 def _labels_of(turn: Turn, names: set[str]) -> dict[str, Any]:

@@ -1,8 +1,10 @@
-"""A new dataset version made from a stored one, with cases added or taken out."""
+"""A new dataset version made from a stored one, with cases added, replaced or taken out."""
 
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
+
+import pyarrow as pa
 
 from ...schemas.errors import InputError
 from ...schemas.sources import DatasetSource
@@ -25,13 +27,25 @@ def add_cases(store: Store, base: DatasetSource, rows: list[tuple[str, dict[str,
         if not stage(space, "added", CASES.arrow_schema, converted(file, iter(rows), stored_case)):
             raise InputError(f"{origin} has no rows")
         refuse_duplicates(space, "added", file)
-        columns = ", ".join(CASES.arrow_schema.names)
         attach_dataset(space, "base", base)
-        space.run(f"""
-            CREATE TEMP VIEW derived AS
-            SELECT {columns} FROM added UNION ALL SELECT {columns} FROM base ANTI JOIN added USING (case_id)
-        """)
-        return _store(space, origin)
+        return _store_with_added(space, origin)
+
+
+def replace_cases(store: Store, version: str, cases: list[dict[str, Any]], origin: str) -> str:
+    """The same for rows of the `cases` table."""
+    with Workspace(store) as space:
+        space.attach_rows("added", pa.Table.from_pylist(cases, CASES.arrow_schema))
+        space.attach("base", CASES, dataset_version=version)
+        return _store_with_added(space, origin)
+
+
+def _store_with_added(space: Workspace, origin: str) -> str:
+    columns = ", ".join(CASES.arrow_schema.names)
+    space.run(f"""
+        CREATE TEMP VIEW derived AS
+        SELECT {columns} FROM added UNION ALL SELECT {columns} FROM base ANTI JOIN added USING (case_id)
+    """)
+    return _store(space, origin)
 
 
 def supersede(store: Store, version: str, case_ids: list[str]) -> str | None:

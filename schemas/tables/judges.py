@@ -106,6 +106,7 @@ REVIEW_ITEMS = Table(
         Column("rubric_sources", TEXT, "The rubric's `sources`.", nullable=True),
         Column("is_pair", FLAG, "Whether the first source is a second answer to choose from.", nullable=True),
         Column("synthetic", TEXT, "How the answer was corrupted, if it was.", nullable=True),
+        Column("instructions", TEXT, "The rubric's text.", nullable=True),
     ),
     key=("item",),
 )

@@ -68,7 +68,8 @@ def grade_run(
             store.write(run.tables.steps, space.batches(f"FROM {subjects.steps}", _STEPS_AT_ONCE), **graded.key)
         outputs = space.value(f"SELECT count(*) FROM {subjects.whole}")
         notes = grader.notes(subjects)
-    settings = grader.settings | {"silent_checks": graded.silent_checks}
+    rubrics = {name: judge.rubric.instructions for name, judge in grader.judges.items()}
+    settings = grader.settings | {"silent_checks": graded.silent_checks} | ({"rubrics": rubrics} if rubrics else {})
     marker = {"graded_at": datetime.now(UTC), "outputs": outputs, "settings": json.dumps(settings), "notes": notes}
     store.write_rows(run.tables.gradings, [marker], **graded.key)
     return graded

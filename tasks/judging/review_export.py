@@ -1,5 +1,6 @@
 """Choosing judged answers for a second look."""
 
+import json
 from collections import Counter
 
 import pyarrow as pa
@@ -15,6 +16,7 @@ from ...schemas.results import Comparison
 from ...schemas.tables.comparisons import CHANGES, COMPARISONS
 from ...schemas.tables.datasets import CASES
 from ...schemas.tables.judges import JUDGE_INPUTS, PREFERENCES, REVIEW_ITEMS
+from ...schemas.tables.runs import GRADINGS
 from ...schemas.tables.table import TEXT
 from ...store.comparisons import find_comparison, read_comparison
 from ...store.holdout import may_show_sql, record_reveal
@@ -44,7 +46,7 @@ _PICK = """
         FROM ruled
     )
     SELECT *, $rubric_version::VARCHAR AS rubric_version, $is_pair::BOOLEAN AS is_pair,
-           $sources::VARCHAR AS rubric_sources, NULL::VARCHAR AS synthetic
+           $sources::VARCHAR AS rubric_sources, $instructions::VARCHAR AS instructions, NULL::VARCHAR AS synthetic
     FROM drawn WHERE in_sample OR picked_as <> 'sample'
 """
 
@@ -59,6 +61,8 @@ def export_review(
         raise InputError(f"Run {now.run_id} was graded without a judge, so there are no verdicts to review")
     run = load_finished(store, now.run_id, comparison.suite)
     listed = run.key | {"dataset_version": now.dataset_version, "grader_version": now.grader_version.partition(".")[0]}
+    grading = store.read_rows(GRADINGS, **listed | {"grader_version": now.grader_version})[0]
+    rubrics = json.loads(grading["settings"]).get("rubrics", {})
     with Workspace(store) as space:
         define_matching(space)
         every_input = stored_rows(space, JUDGE_INPUTS, **listed)
@@ -71,6 +75,7 @@ def export_review(
                 heard = _heard_answers(space, comparison, name, every_input)
             pick = over(_PICK.format(may_show=may_show_sql(reveal)), cases=cases, heard=heard)
             about = {"rubric_version": judge.rubric_version, "is_pair": judge.form.pairwise, "sources": judge.sources}
+            about["instructions"] = rubrics.get(name)
             picks.append(new_table(space, "pick", pick, seed=seed, sample=sample, **about))
             if synthetic and not judge.form.pairwise:
                 _add_synthetic(space, picks[-1], cases, judge.sources, synthetic)

@@ -39,7 +39,25 @@ def is_review_sheet(location: str) -> bool:
 
 
 def import_review(store: Store, location: str, reviewer: str | None, flag: str = "--reviewer") -> ReviewImport:
-    rows, blank = _read(store, location, reviewer, flag)
+    return _record(store, *_read(store, location, reviewer, flag))
+
+
+def label_item(store: Store, item: Row, label: str, reviewer: str, note: str | None) -> ReviewImport:
+    """As a sheet with one row would. `item` is a row of `review_items`."""
+    try:
+        return _record(store, [_labelled(item, label, reviewer, note)], blank=0)
+    except ValueError as error:
+        raise InputError(str(error)) from error
+
+
+def _labelled(item: Row, label: str, reviewer: str, note: str | None) -> Row:
+    allowed = get_args(PairLabel if item.get("is_pair") else Label)
+    if label not in allowed:
+        raise ValueError(f"label: should be {' or '.join(map(repr, allowed))}")
+    return item | {"label": label, "reviewer": reviewer.strip(), "note": note}
+
+
+def _record(store: Store, rows: list[Row], blank: int) -> ReviewImport:
     import_id = digest(sorted([row["item"], row["reviewer"], row["label"]] for row in rows))
     stamp = {"import_id": import_id, "imported_at": datetime.now(UTC)}
     by_rubric: dict[str, list[Row]] = defaultdict(list)
@@ -94,14 +112,7 @@ def _read(store: Store, location: str, reviewer: str | None, flag: str) -> tuple
             exports[review_id] = {each["item"]: each for each in store.read_rows(REVIEW_ITEMS, review_id=review_id)}
         if item not in exports[review_id]:
             raise ValueError(f"item: '{item}' was not exported from {store.location}; leave that column as it was")
-        allowed = get_args(PairLabel if exports[review_id][item].get("is_pair") else Label)
-        if filled.label not in allowed:
-            raise ValueError(f"label: should be {' or '.join(map(repr, allowed))}")
-        return exports[review_id][item] | {
-            "label": filled.label,
-            "reviewer": filled.reviewer.strip(),
-            "note": filled.note,
-        }
+        return _labelled(exports[review_id][item], filled.label, filled.reviewer, filled.note)
 
     with fetched(location) as file:
         rows = list(converted(file, read_rows(file, key_column="item"), with_item))

@@ -43,7 +43,10 @@ def _period_options(command: Callable[..., Any]) -> Callable[..., Any]:
 )
 @_period_options
 @click.option(
-    "--out", metavar="FILE", type=click.Path(dir_okay=False, path_type=Path), help="Also write it as Markdown."
+    "--out",
+    metavar="FILE",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Also write it: as a page if FILE ends in .html, else as Markdown.",
 )
 @store_option
 @json_option
@@ -60,14 +63,17 @@ def report(
     \b
     Example: passline traffic report --since 2026-12-01 --by app
     """
+    from ....lib.monitoring.page import render_traffic
     from ....lib.monitoring.reports import NOT_CORRECTNESS, traffic_markdown, traffic_sections
     from ....lib.monitoring.summaries import summarize
     from ....store.store import Store
 
-    result = summarize(Store(store), list(by or VERSION_PARTS), since, until)
+    opened = Store(store)
+    result = summarize(opened, list(by or VERSION_PARTS), since, until)
     if out:
         out.parent.mkdir(parents=True, exist_ok=True)
-        out.write_text(traffic_markdown(result), "utf-8")
+        is_a_page = out.suffix.lower() in (".html", ".htm")
+        out.write_text(render_traffic(opened, result) if is_a_page else traffic_markdown(result), "utf-8")
     if as_json:
         print_json(result)
     elif not result.events:

@@ -1,0 +1,1 @@
+"""What the workbench reads from a store: lists of cases, histories and overviews."""

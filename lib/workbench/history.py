@@ -1,0 +1,107 @@
+"""One case over a suite's runs."""
+
+import re
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+from ...schemas.tables.datasets import CASES
+from ...schemas.tables.runs import GRADES, GRADINGS, OUTPUTS
+from ...schemas.tables.table import Table
+from ...schemas.tables.trends import SCORES
+from ...store.holdout import may_show, revealed_ids
+from ...store.store import Store, partition_prefix, partition_values
+from ...store.thinking import thinking_apart
+from ...store.traffic import attach_keys
+from ...store.workspace import Workspace, sql_beside
+from ..redaction.redactor import Redactor
+from ..reports.redacting import define_redaction
+
+Row = dict[str, Any]
+_START = 240
+
+
+@dataclass(frozen=True)
+class History:
+    stored_id: str
+    question: str | None
+    rows: list[Row]
+    """Newest first. Each has what `changed` since the system's run before. Empty for a case that is hidden."""
+    is_hidden: bool
+    older_runs: int
+    """Those of the suite that were not looked at."""
+
+
+def read_history(
+    store: Store, suite: str, shown_id: str, redactor: Redactor | None, runs: int, skip: int = 0
+) -> History | None:
+    """Over that many of the suite's newest runs, after `skip` of them. None if their datasets lack the case."""
+    scores = {key: partition_values(key) for key in store.keys(SCORES, suite=suite)}
+    newest = sorted({values["run_id"] for values in scores.values()}, reverse=True)[skip:]
+    wanted = set(newest[:runs])
+    gradings = {key: values for key, values in scores.items() if values["run_id"] in wanted}
+    with Workspace(store) as space:
+        attach_keys(space, "scores", SCORES, list(gradings))
+        for table in (CASES, OUTPUTS, GRADES, GRADINGS):
+            attach_keys(space, table.name, table, _keys(store, table, list(gradings.values())))
+        if not (id := _stored_id(space, shown_id, redactor)):
+            return None
+        space.run(f"CREATE TEMP TABLE past AS\n{sql_beside(__file__, 'history')}", id=id)
+        text = "{}"
+        if redactor:
+            define_redaction(space, redactor)
+            text = "redact({})"
+        said = text.format(f"coalesce(({thinking_apart(space, 'past')}).rest, error)")
+        rows = space.rows(f"""
+            SELECT * EXCLUDE (output, reasoning, error), left({said}, {_START + 1}) AS said, hash(output, error) AS whole
+            FROM past ORDER BY started_us
+        """)
+        # A case that has left the held-out split may be seen in all its runs, and one that has entered it in none.
+        asked = text.format("coalesce(question, turns[1], messages)")
+        question, split = space.run(
+            f"""
+            SELECT left({asked}, 2000), split FROM (FROM cases WHERE case_id = $id) JOIN scores USING (dataset_version)
+            ORDER BY scored_at DESC LIMIT 1
+            """,
+            id=id,
+        )[0]
+    older = max(len(newest) - runs, 0)
+    if not may_show(split) and id not in revealed_ids(store, suite):
+        return History(id, None, [], True, older)
+    return History(id, question, _with_changes(rows)[::-1], False, older)
+
+
+def _keys(store: Store, table: Table, gradings: list[dict[str, str]]) -> list[str]:
+    folders = {partition_prefix(table, values) for values in gradings}
+    listed = (
+        store.keys(table, suite=gradings[0]["suite"]) if gradings and "suite" in table.partitions else store.keys(table)
+    )
+    return [key for key in listed if key.rpartition("/")[0] + "/" in folders]
+
+
+def _stored_id(space: Workspace, shown_id: str, redactor: Redactor | None) -> str | None:
+    """A redacted id ends in a hash of the stored one."""
+    mark = match[1] if redactor and (match := re.search(r"#([0-9a-f]{8})\Z", shown_id)) else None
+    is_marked = " OR starts_with(sha256(case_id), $mark)" if mark else ""
+    found = space.run(f"SELECT DISTINCT case_id FROM cases WHERE case_id = $id{is_marked}", id=shown_id, mark=mark)
+    return next((id for (id,) in found if (redactor.label(id) if redactor else id) == shown_id), None)
+
+
+def _with_changes(rows: list[Row]) -> list[Row]:
+    last: dict[str, Row] = {}
+    for row in rows:
+        row["started_at"] = datetime.fromtimestamp(row["started_us"] / 1e6, UTC)
+        before, last[row["system"]] = last.get(row["system"], row), row
+        old, new = before["versions"], row["versions"]
+        row["changed"] = [
+            f"{part} {old[part] or 'unset'} → {new[part] or 'unset'}" for part in new if old[part] != new[part]
+        ]
+        if before["content_hash"] != row["content_hash"]:
+            row["changed"].append(
+                "the case's labels" if before["input_hash"] == row["input_hash"] else "the case's wording"
+            )
+        if before["grader_version"].partition(".")[0] != row["grader_version"].partition(".")[0]:
+            row["changed"].append("the checks")
+        row["says_the_same"] = before is not row and before["whole"] == row["whole"]
+        row["has_turned"] = before["outcome"] != row["outcome"]
+    return rows

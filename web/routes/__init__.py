@@ -1,0 +1,1 @@
+"""One module a group of pages. Each has a `router`."""
