@@ -140,7 +140,8 @@ def _traffic_in_words(report: TrafficReport, whole: TrafficReport) -> list[str]:
                 f"{percent(group.completion_rate or 0)} ({', '.join(category_name(getattr(group, key)) for key in keys)})"
                 for group in (rated[0], rated[-1])
             )
-            lines.append(f"Among {kind}, completion runs from {worst} to {best}.")
+            caveat = " They may have been asked different things, so that does not show which is better."
+            lines.append(f"Among {kind}, completion runs from {worst} to {best}." + caveat * (kind == "versions"))
     return lines
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from datetime import datetime
+from math import floor, log10
 from typing import NamedTuple
 
 MAX_SERIES = 6
@@ -45,7 +46,7 @@ def line_chart(
         return None
     times = [reading.at for readings in series.values() for reading in readings]
     first, span = min(times), max(times) - min(times)
-    low, high = (min(int(min(values) * 10), 9) / 10, 1) if near_all else (0, max(values) * 1.1 or 1)
+    low, high = (min(int(min(values) * 10), 9) / 10, 1) if near_all else (0, _round_above(max(values)))
 
     def x(at: datetime) -> float:
         return round(100 * ((at - first) / span), 2) if span else 50
@@ -66,3 +67,9 @@ def line_chart(
     ticks = [word(value) for value in (high, (low + high) / 2, low)]
     dates = list(dict.fromkeys(f"{at:{dated}}" for at in (first, first + span)))
     return LineChart(title, dots, ticks, dates, [(x(at), words) for at, words in marks])
+
+
+def _round_above(value: float) -> float:
+    """A round number whose half is round too."""
+    decade = 10.0 ** floor(log10(value)) if value > 0 else 1
+    return next(step * decade for step in (1, 2, 3, 4, 6, 8, 10, 20) if step * decade > value)

@@ -58,7 +58,7 @@ def _section(system: str, points: list[Point], href: Callable[[Point], str]) -> 
     runs = runs[-MAX_RUNS:]
     known = [title for title in _FIGURES if any(run.figures[title] for run in runs)]
     full = [run for run in runs if not run.point.caveat]
-    return Section(system, runs, len(points) - len(runs), known, [_chart(title, full) for title in known])
+    return Section(system, runs, len(points) - len(runs), known, [_chart(title, full) for title in known if full[1:]])
 
 
 def _changes(before: Point, now: Point) -> str:

@@ -4,13 +4,8 @@ from types import SimpleNamespace
 
 import pytest
 
+from support.browser import HOSTILE
 from support.project import Project, yes_cases
-
-HOSTILE = (
-    "</pre></script><script>window.ran=1</script><img src=x onerror='window.ran=1'> \" onmouseover=\"window.ran=1 "
-    "@octocat #12 **bold** [link](http://127.0.0.1:9/) www.example.com | `` ` \\| :tada: $x$ {{ 7*7 }} ]]> &amp; "
-    "\x1b[31m\x00\x0b\uffff\u202e\n# heading\n- item"
-)
 
 _FLAKY_APP = """
 from collections import Counter
@@ -78,3 +73,21 @@ def agent(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("agent"))
     project.copy_example("agent")
     return _published(project, "broken", "baseline")
+
+
+@pytest.fixture(scope="session")
+def many(tmp_path_factory):
+    """More regressions than a report lists, and outputs that are long or not in Latin letters."""
+    project = Project(tmp_path_factory.mktemp("many"))
+    long = "The policy says many things. " * 180
+    texts = {
+        "a-long": (f"{long}14 days", f"{long}30 days"),
+        "a-chinese": ("退款期限是十四天，请尽快申请。", "退款期限是三十天，请尽快申请。"),
+        "a-arabic": ({"answer": "لا"}, {"answer": "iPhone يمكن إرجاعه خلال شهر"}),
+    }
+    answers = {id: old["answer"] if isinstance(old, dict) else old for id, (old, _) in texts.items()}
+    cases = yes_cases(1100)
+    project.define([*cases, *({"id": id, "question": "q", "answers": [answer]} for id, answer in answers.items())])
+    for place, (name, said) in enumerate((("old", "yes"), ("new", "no"))):
+        project.record(name, {case["id"]: said for case in cases} | {id: pair[place] for id, pair in texts.items()})
+    return _published(project, "new", "old")

@@ -5,8 +5,12 @@ import re
 from html import unescape
 
 import pytest
-from passline.lib.reports.marking import laid_out, marked
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from passline.lib.display.wording import money
+from passline.lib.reports.marking import fitted, laid_out, marked
 from passline.lib.reports.reports import render_reports
+from passline.lib.reports.typesetting import typeset
 from passline.store import connect
 from passline.store.comparisons import find_comparison
 from passline.store.store import Store
@@ -182,3 +186,20 @@ def test_thinking_is_shown_apart_so_that_the_answer_stays_in_view(project, publi
     assert published.html.count('<summary>Thinking</summary><p class="data" dir="auto">Is it yes?') == 3
     shown = project.command("show", published.comparison.comparison_id, "--case", "c000").stdout
     assert f"thinking | {long.strip()}\nTwo months.\n" in shown
+
+
+@pytest.mark.parametrize("cost, written", [(0.00006, "0.00006"), (0.25, "0.25"), (12345.6, "12,346"), (0, "0")])
+def test_a_cost_is_a_plain_figure(cost, written):
+    assert money(cost) == written
+
+
+@given(st.text('ab 十四\n."ي', max_size=30), st.text('ab 十四\n."ي', max_size=30), st.sampled_from([0, 150, 700]))
+@settings(derandomize=True, max_examples=150, deadline=None)
+def test_marking_loses_no_text_and_shows_a_difference_whenever_there_is_one(before, now, padding):
+    texts = ["x " * padding + text + " y" * padding for text in (before, now)]
+    sides = marked(*texts)
+
+    assert ["".join(span.text for span in spans) for spans in sides] == texts
+    shown = [typeset(fitted(spans, 1000, is_compared=True), "ins") for spans in sides]
+    assert any("<ins>" in html for html in shown) == (before != now)
+    assert all(html.count("<bdi") == html.count("</bdi>") for html in shown)

@@ -3,21 +3,14 @@
 import shlex
 
 import pytest
-from playwright.sync_api import sync_playwright
 
-from support.services import require
-
-_OFFLINE = "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync"
+from support.browser import chromium
 
 
 @pytest.fixture(scope="module")
-def browser(blocked, hostile, flaky, agent):
-    """The reports are made first: Playwright holds this thread's event loop, which a run needs."""
-    program = require("chromium")
-    with sync_playwright() as playwright:
-        started = playwright.chromium.launch(executable_path=program, args=_OFFLINE.split())
+def browser(blocked, hostile, flaky, agent, many):
+    with chromium() as started:
         yield started
-        started.close()
 
 
 @pytest.fixture
@@ -140,3 +133,102 @@ def test_transcripts_stand_side_by_side_and_open_where_they_part(visit, agent):
     assert not first_turn.is_visible()
     page.locator("#case-late-return .transcript summary").click()
     assert first_turn.is_visible()
+
+
+def test_a_report_uses_its_room_and_says_where_the_rest_is(visit, many):
+    page = visit(many, "#case-c900")
+    assert page.locator("#case-c900 .body").is_visible()
+    assert page.locator(".case").count() == 1000
+
+    page.evaluate("location.hash = 'case-c999'")
+    page.get_by_text("That case is not in this file").wait_for()
+    rest = page.locator("#rest").inner_text()
+    assert "1,000 of the 1,103" in rest and "passline view" in rest
+
+
+def test_a_filter_by_check_gives_every_case_that_fails_it_and_no_fix(visit, blocked):
+    page, now = visit(blocked), blocked.comparison.candidate
+    page.select_option("[name=check]", "citations")
+
+    query = (
+        f"SELECT case_id FROM grades WHERE run_id = '{now.run_id}' AND check_name = 'citations' AND outcome = 'fail'"
+    )
+    assert visible_ids(page) == {id for (id,) in blocked.project.sql(query)}
+    assert len(visible_ids(page)) == now.checks["citations"].failed
+    assert page.locator("#group-worsened .findings li", has_text="Not new").count()
+
+
+def test_a_search_reads_only_the_data(visit, many):
+    page = visit(many)
+    for word in ("case", "pass", "baseline", "characters", "split"):
+        page.fill("[name=text]", word)
+        assert visible_ids(page) == set(), word
+    page.fill("[name=text]", "三十")
+    assert visible_ids(page) == {"a-chinese"}
+
+
+def test_a_gate_and_a_stage_lead_to_their_cases_and_back_restores_the_list(visit, blocked):
+    page = visit(blocked)
+    page.get_by_label("The cases of critical").click()
+    page.get_by_text("21 of the").wait_for()
+    assert "in 21 cases" in page.locator(".gates li").first.inner_text()
+
+    page.locator(".stages li", has_text="Access").get_by_role("link").click()
+    page.get_by_text("16 of the").wait_for()
+    page.fill("[name=text]", "crew40")
+    page.goto("about:blank")
+    page.go_back()
+    assert (page.input_value("[name=text]"), visible_ids(page)) == ("crew40", {"guest-staff-code"})
+    page.go_back()
+    page.get_by_text("21 of the").wait_for()
+    assert (page.input_value("[name=stage]"), page.is_checked("[name=critical]")) == ("", True)
+
+
+def test_a_late_difference_and_one_in_chinese_are_marked_in_their_surroundings(visit, many):
+    page = visit(many, "#case-a-long")
+    now = page.locator("#case-a-long pre").last
+    assert now.locator("ins").all_inner_texts() == ["30"]
+    assert "characters that both have" in now.inner_text() and now.inner_text().endswith("many things. 30 days")
+    assert [page.locator(f"#case-a-chinese {tag}").all_text_contents() for tag in ("del", "ins")] == [["四"], ["三"]]
+
+
+def test_a_latin_word_that_begins_arabic_text_is_at_its_right(visit, many):
+    page = visit(many, "#case-a-arabic")
+    left_of = """(element, word) => {
+        const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT), range = new Range();
+        while (!walker.nextNode().data.includes(word));
+        const start = walker.currentNode.data.indexOf(word);
+        range.setStart(walker.currentNode, start);
+        range.setEnd(walker.currentNode, start + word.length);
+        return range.getBoundingClientRect().left;
+    }"""
+    for place in ("pre", ".findings code"):
+        element = page.locator(f"#case-a-arabic {place}").last
+        assert (
+            element.evaluate(left_of, "iPhone") > element.evaluate(left_of, "يمكن") > element.evaluate(left_of, "شهر")
+        )
+
+
+def test_the_keyboard_and_a_printer_reach_everything(visit, blocked, many):
+    page = visit(blocked)
+    page.emulate_media(media="print")
+    assert page.locator(".case .outputs:visible").count() == page.locator(".case").count()
+    page.emulate_media(media="screen")
+    page.press("#group-regression .more", "Enter")
+    assert page.evaluate("document.activeElement.parentElement === document.querySelector('.later')")
+
+    clipped = """[...document.querySelectorAll(".case[open] .body *")]
+        .filter((part) => getComputedStyle(part).overflowY !== "visible")
+        .filter((part) => part.scrollHeight > part.clientHeight || part.scrollWidth > part.clientWidth)
+        .map((part) => part.tabIndex)"""
+    assert set(visit(many, "#case-a-long").evaluate(clipped)) == {0}
+
+
+def test_a_report_in_the_store_leads_to_its_trend_and_a_copy_has_no_dead_link(browser, visit, blocked):
+    assert not visit(blocked).get_by_text("This suite over time").is_visible()
+    page = browser.new_page(viewport={"width": 390, "height": 800})
+    page.goto(f"file://{blocked.comparison.report}")
+    page.get_by_text("This suite over time").click()
+    _, verdict, rate = (cell.bounding_box() for cell in page.locator(".trend tbody td").all()[:3])
+    assert max(verdict["x"] + verdict["width"], rate["x"] + rate["width"]) <= 390
+    page.close()

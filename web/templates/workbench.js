@@ -16,6 +16,20 @@ addEventListener("keydown", (event) => {
   if (target.matches("summary") && target.parentElement.open) target.closest("form").elements.note.focus();
 });
 
+// A choice that is made with the mouse takes effect at once. With the keyboard, each arrow would load a page.
+for (const form of document.querySelectorAll("[role=search][action]")) {
+  let byPointer = false;
+  form.addEventListener("pointerdown", () => (byPointer = true));
+  form.addEventListener("keydown", (event) => {
+    byPointer = false;
+    if (event.key === "Enter" && event.target.matches("select")) {
+      event.preventDefault();
+      form.requestSubmit();
+    }
+  });
+  form.addEventListener("change", (event) => byPointer && event.target.type !== "search" && form.requestSubmit());
+}
+
 // After Back, a browser would show what was typed for the next page above this page's list.
 addEventListener("pageshow", () => document.querySelectorAll("form[autocomplete=off]:not(#filters)").forEach((form) => form.reset()));
 
