@@ -5,6 +5,12 @@ from typing import BinaryIO, Protocol
 
 from pyarrow.fs import FileSystem
 
+from ..schemas.errors import StoreError
+
+
+class StoreUnavailable(StoreError):
+    """A fault that may pass: no connection, a timeout, a server's error or throttling. Trying again can help."""
+
 
 class Backend(Protocol):
     """Keys are relative and use `/`. A reader sees a file whole or not at all."""
@@ -25,6 +31,10 @@ class Backend(Protocol):
 
     def local_paths(self, keys: list[str], scratch: Path) -> list[Path]:
         """Files on this machine with those keys' content, copied under `scratch` if need be."""
+        ...
+
+    def shared_url(self, key: str) -> str:
+        """An address at which someone without the store's credentials can read the file."""
         ...
 
     def filesystem(self) -> tuple[FileSystem, str]:

@@ -1,5 +1,6 @@
 """A store in a folder."""
 
+import errno
 import os
 import shutil
 from collections.abc import Iterator
@@ -11,6 +12,10 @@ from uuid import uuid4
 from pyarrow.fs import FileSystem, LocalFileSystem
 
 from ..schemas.errors import StoreError
+from .backend import StoreUnavailable
+
+# What a network file system answers while its server is away.
+_PASSING = {errno.ETIMEDOUT, errno.ESTALE, errno.EHOSTDOWN, errno.EHOSTUNREACH, errno.ENETUNREACH, errno.ENOTCONN}
 
 
 class Folder:
@@ -58,6 +63,9 @@ class Folder:
     def local_paths(self, keys: list[str], scratch: Path) -> list[Path]:
         return [self.root / key for key in keys]
 
+    def shared_url(self, key: str) -> str:
+        return str(self.root / key)
+
     def filesystem(self) -> tuple[FileSystem, str]:
         return LocalFileSystem(), self.root.as_posix()
 
@@ -80,4 +88,5 @@ class Folder:
         try:
             yield
         except OSError as error:
-            raise StoreError(f"The store {self.root} failed: {error.strerror or error}") from error
+            kind = StoreUnavailable if error.errno in _PASSING else StoreError
+            raise kind(f"The store {self.root} failed: {error.strerror or error}") from error

@@ -11,20 +11,38 @@ from urllib.parse import urlsplit
 from uuid import uuid4
 
 import boto3
-from boto3.exceptions import Boto3Error
+from boto3.exceptions import Boto3Error, RetriesExceededError
+from botocore import exceptions
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 from pyarrow.fs import FileSystem, S3FileSystem
 from tenacity import retry, retry_if_exception, stop_after_attempt, wait_random_exponential
 
 from ..schemas.errors import InputError, StoreError
+from .backend import StoreUnavailable
 
 _KEYS_PER_DELETE = 1000
 _CONFIG = Config(connect_timeout=5, read_timeout=30, retries={"mode": "standard", "total_max_attempts": 4})
+_LONGEST_SIGNATURE_S = 7 * 24 * 3600
+_PASSING_CODES = {"RequestTimeout", "SlowDown", "InternalError", "ServiceUnavailable", "ConditionalRequestConflict"}
+_BROKEN_TRANSFERS = (
+    exceptions.ConnectionError,
+    exceptions.HTTPClientError,
+    exceptions.IncompleteReadError,
+    RetriesExceededError,
+)
 
 
 def _code(error: BaseException) -> str | None:
     return error.response.get("Error", {}).get("Code") if isinstance(error, ClientError) else None
+
+
+def _may_pass(error: BaseException) -> bool:
+    if isinstance(error, ClientError):
+        status = error.response.get("ResponseMetadata", {}).get("HTTPStatusCode", 0)
+        return _code(error) in _PASSING_CODES or status in (408, 429) or (status >= 500 and status != 501)
+    # A certificate that is not trusted stays so.
+    return isinstance(error, _BROKEN_TRANSFERS) and not isinstance(error, exceptions.SSLError)
 
 
 class Bucket:
@@ -96,7 +114,8 @@ class Bucket:
                 reply = self._client.delete_objects(Bucket=self.bucket, Delete={"Objects": objects, "Quiet": True})
                 # S3 answers 200 even when it refused some of the keys.
                 if refused := reply.get("Errors"):
-                    raise StoreError(f"{self.url} did not delete {refused[0]['Key']}: {refused[0]['Message']}")
+                    kind = StoreUnavailable if refused[0].get("Code") in _PASSING_CODES else StoreError
+                    raise kind(f"{self.url} did not delete {refused[0]['Key']}: {refused[0]['Message']}")
 
     def local_paths(self, keys: list[str], scratch: Path) -> list[Path]:
         def download(key: str) -> Path:
@@ -108,6 +127,13 @@ class Bucket:
 
         with self._explained(), ThreadPoolExecutor(8) as pool:
             return list(pool.map(download, keys))
+
+    def shared_url(self, key: str) -> str:
+        with self._explained():
+            # Unless told, boto3 presigns with version 2, which newer buckets refuse. Version 4 names the region.
+            signer: Any = self._session.client("s3", self._bucket_region(), config=Config(signature_version="s3v4"))
+            file = {"Bucket": self.bucket, "Key": self.prefix + key}
+            return signer.generate_presigned_url("get_object", file, ExpiresIn=_LONGEST_SIGNATURE_S)
 
     def filesystem(self) -> tuple[FileSystem, str]:
         # Arrow has a credential chain of its own. Handing it boto3's keeps both on one identity and endpoint.
@@ -137,4 +163,5 @@ class Bucket:
         try:
             yield
         except (BotoCoreError, Boto3Error, ClientError, OSError) as error:
-            raise StoreError(f"{self.url} failed: {error}") from error
+            kind = StoreUnavailable if _may_pass(error) else StoreError
+            raise kind(f"{self.url} failed: {error}") from error

@@ -105,6 +105,10 @@ class Store:
     def url(self, key: str) -> str:
         return f"{self.location}/{key}"
 
+    def shared_url(self, key: str) -> str:
+        """For a colleague: on S3 a presigned address that lasts up to a week, and in a folder the path."""
+        return self.backend.shared_url(key)
+
     def _check_format(self) -> bool:
         if (content := self.backend.read(_FORMAT_KEY)) is None:
             return False
