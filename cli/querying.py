@@ -1,7 +1,8 @@
 """Running an analyst's SQL, once or at a prompt."""
 
+import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
@@ -12,19 +13,51 @@ import duckdb
 import pyarrow as pa
 
 from ..lib.display.text import visible
-from ..schemas.errors import InputError, PasslineError, StoreError
-from ..store.analysts import connect, describe_views
-from ..store.catalog import views_named_in
+from ..lib.readers.files import fetched
+from ..lib.readers.sheets import field_name
+from ..lib.readers.tables import read_table
+from ..schemas.errors import InputError, PasslineError
+from ..store.analysts import connect, describe_views, fault_of_the_store
+from ..store.catalog import all_views, views_named_in
 from .exporting import WRITERS, show_table
 from .terminal import print_table
 
 _BATCH_ROWS = 10_000
+_KEYS = (
+    "id", "case_id", "run_id", "comparison_id", "suite", "system", "model", "category", "tag", "question", "check_name",
+    "app_version", "prompt_version", "index_version", "dataset_version",
+)  # fmt: skip
 
 
-def run_query(store: str | None, query: str, format: str, output: Path | None) -> None:
+def own_tables(given: Iterable[str]) -> dict[str, pa.Table]:
+    """The rows of each `FILE` or `NAME=FILE`, by the name that a query calls them."""
+    tables: dict[str, pa.Table] = {}
+    for each in given:
+        named = re.fullmatch(r"(\w+)=(.+)", each)
+        with fetched(named[2] if named else each) as file:
+            name = named[1].lower() if named else re.sub(r"\W+", "_", field_name(Path(file.name).name.split(".")[0]))
+            if not name or name in tables or name in all_views() or name.startswith("stored_"):
+                raise InputError(
+                    f"{file.name} cannot be the table '{name}'; give it another name with --with NAME=FILE"
+                )
+            tables[name] = read_table(file, _KEYS)
+    return tables
+
+
+@contextmanager
+def _connected(
+    store: str | None, views: list[str] | None, own: dict[str, pa.Table]
+) -> Iterator[duckdb.DuckDBPyConnection]:
+    with connect(store, views) as db:
+        for name, rows in own.items():
+            db.register(name, rows)
+        yield db
+
+
+def run_query(store: str | None, query: str, format: str, output: Path | None, own: dict[str, pa.Table]) -> None:
     if not query.strip():
         raise InputError("The query is empty; `passline sql --help` has an example")
-    with connect(store, views_named_in(query)) as db, _explained():
+    with _connected(store, views_named_in(query), own) as db, _explained(store):
         if (relation := db.sql(query)) is None:
             raise InputError("That statement gives no rows, and the store is read-only")
         result = relation.to_arrow_reader(_BATCH_ROWS)
@@ -36,10 +69,10 @@ def run_query(store: str | None, query: str, format: str, output: Path | None) -
             _save(result, format, output)
 
 
-def prompt(store: str | None) -> None:
+def prompt(store: str | None, own: dict[str, pa.Table] | None = None) -> None:
     with suppress(ImportError):
         import_module("readline")  # gives input() its history and editing
-    with connect(store) as db:
+    with _connected(store, None, own or {}) as db:
         click.echo("End a query with ;   .views lists the views, .views NAME describes one, .quit leaves.")
         query = ""
         while True:
@@ -54,7 +87,7 @@ def prompt(store: str | None) -> None:
                 query = f"{query}{line}\n".lstrip()
                 if _is_complete(query):
                     statements, query = query, ""
-                    with _explained():
+                    with _explained(store):
                         if (relation := db.sql(statements)) is not None:
                             show_table(relation.to_arrow_reader(_BATCH_ROWS))
             except EOFError:
@@ -104,7 +137,7 @@ def _save(result: pa.RecordBatchReader, format: str, output: Path) -> None:
 
 
 @contextmanager
-def _explained() -> Iterator[None]:
+def _explained(store: str | None) -> Iterator[None]:
     try:
         yield
     except BrokenPipeError:
@@ -112,8 +145,8 @@ def _explained() -> Iterator[None]:
     except duckdb.CatalogException as error:
         raise InputError(f"{error}\n`passline sql --describe` lists the views.") from error
     except (duckdb.Error, pa.ArrowException, OSError) as error:  # once rows flow, DuckDB's errors come through Arrow
-        if "arrow_scan" in str(error):
-            raise StoreError(f"A file of the store could not be read: {error}") from error
+        if fault := fault_of_the_store(store, error):
+            raise fault from error
         if getattr(error, "errno", None):
             raise
         raise InputError(str(error)) from error

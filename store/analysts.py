@@ -3,18 +3,21 @@
 import glob
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import duckdb
-from pyarrow.fs import FileSystem
+import pyarrow as pa
+from pyarrow.fs import FileSystem, LocalFileSystem
 
-from ..schemas.errors import InputError, suggest
+from ..schemas.errors import InputError, StoreError, suggest
 from ..schemas.tables.table import Table
 from .catalog import View, all_views, tables_of, with_sources
+from .damage import MARKERS, damaged, is_cut_short
 from .engines import OFFLINE
 from .outcomes import OUTCOME_MACRO
-from .store import Store
+from .store import Store, partition_values
 from .workspace import lock_down, schema_option, sql_text, sql_type
 
 if TYPE_CHECKING:
@@ -29,8 +32,28 @@ def connect(store: str | Path | None = None, views: Iterable[str] | None = None)
     """
     opened, wanted = Store(store), with_sources(_known(views))
     filesystem, root = opened.backend.filesystem()
-    tables = sorted(tables_of(wanted), key=lambda table: not _is_a_marker(table))
-    return _database(wanted, {table.name: _files(opened, table, filesystem, root) for table in tables})
+    tables = tables_of(wanted)
+    keys = _listed(opened, tables)
+    # On S3 this would cost a request a file, and an upload that is cut short leaves no object.
+    if isinstance(filesystem, LocalFileSystem):
+        for key in (key for table in tables for key in keys[table.prefix]):
+            with suppress(OSError):  # left for the query to report
+                if is_cut_short(f"{root}/{key}"):
+                    raise damaged(opened.location, key)
+    return _database(wanted, {table.name: _files(keys[table.prefix], table, filesystem, root) for table in tables})
+
+
+def fault_of_the_store(store: str | Path | None, error: Exception) -> StoreError | None:
+    """Whether a query failed in reading a table's files. DuckDB passes on nothing of that but text, with the table's name."""
+    if not isinstance(error, duckdb.InvalidInputException | pa.ArrowException | OSError):
+        return None
+    for table in tables_of(all_views().values()):
+        if f"'stored_{table.name}'" in str(error):
+            opened = Store(store)
+            if keys := opened.unreadable_keys(table):
+                return damaged(opened.location, keys[0])
+            return StoreError(f"A file of the store could not be read: {error}")
+    return None
 
 
 def describe_views(names: Iterable[str] | None = None) -> list[dict[str, Any]]:
@@ -89,12 +112,25 @@ def _is_a_marker(table: Table) -> bool:
     return joined or table.name == "scores"
 
 
-def _files(store: Store, table: Table, filesystem: FileSystem, root: str) -> "Dataset":
+def _listed(store: Store, tables: list[Table]) -> dict[str, list[str]]:
+    """The keys of each table by its prefix, once no marker is seen to have lost its file."""
+    marked = [(table, MARKERS[table.prefix]) for table in tables if table.prefix in MARKERS]
+    in_order = [*(marker for _, marker in marked), *sorted(tables, key=lambda table: not _is_a_marker(table))]
+    keys = {prefix: store.keys(table) for prefix, table in {table.prefix: table for table in in_order}.items()}
+    for table, marker in marked:
+        present = {key.removeprefix(table.prefix) for key in keys[table.prefix]}
+        for key in keys[marker.prefix]:
+            if key.removeprefix(marker.prefix) not in present:
+                store.expected_keys(table, **partition_values(key))
+    return keys
+
+
+def _files(keys: list[str], table: Table, filesystem: FileSystem, root: str) -> "Dataset":
     import pyarrow.dataset as ds  # slow to import, and a run does not need it
 
     # Arrow reads the files, since DuckDB's own permission to read a folder also lets a query write there.
     return ds.dataset(
-        [f"{root}/{key}" for key in store.keys(table)],
+        [f"{root}/{key}" for key in keys],
         schema=table.full_schema,
         format="parquet",
         filesystem=filesystem,

@@ -4,6 +4,7 @@ from datetime import datetime
 
 from ..schemas.results import Comparison
 from ..schemas.tables.comparisons import COMPARISONS
+from .damage import damaged
 from .store import Store, partition_values
 
 
@@ -44,15 +45,20 @@ def mark_compared(store: Store, comparison: Comparison) -> None:
 
 def find_comparison(store: Store, comparison_id: str) -> Comparison | None:
     for key in store.keys(COMPARISONS, comparison_id=comparison_id):
-        if comparison := read_comparison(store, partition_values(key)["suite"], comparison_id):
-            return comparison
+        return load_comparison(store, partition_values(key)["suite"], comparison_id)
     return None
 
 
+def load_comparison(store: Store, suite: str, comparison_id: str) -> Comparison:
+    """One whose marker is there."""
+    if comparison := read_comparison(store, suite, comparison_id):
+        return comparison
+    raise damaged(store.location, suite_key(suite, f"{comparison_id}/comparison.json"), "missing")
+
+
 def read_comparison(store: Store, suite: str, comparison_id: str) -> Comparison | None:
-    if not (content := store.backend.read(suite_key(suite, f"{comparison_id}/comparison.json"))):
+    if not (comparison := store.read_model(suite_key(suite, f"{comparison_id}/comparison.json"), Comparison)):
         return None
-    comparison = Comparison.model_validate_json(content)
     comparison.report = store.url(report_key(comparison, "report.html"))  # the store may have moved since
     return comparison
 

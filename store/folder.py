@@ -31,6 +31,9 @@ class Folder:
                 return False
         return True
 
+    def check_exclusive_writes(self) -> None:
+        """A file system that has no hard links fails in `create`."""
+
     def replace(self, key: str, content: BinaryIO) -> None:
         with self._drafted(key, content) as draft:
             draft.replace(self.root / key)

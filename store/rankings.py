@@ -52,8 +52,7 @@ def mark_ranked(store: Store, ranking: Ranking) -> None:
 def find_ranking(store: Store, ranking_id: str) -> Ranking | None:
     for key in store.keys(RANKINGS, ranking_id=ranking_id):
         suite = partition_values(key)["suite"]
-        if content := store.backend.read(ranking_key(suite, ranking_id, "ranking.json")):
-            ranking = Ranking.model_validate_json(content)
+        if ranking := store.read_model(ranking_key(suite, ranking_id, "ranking.json"), Ranking):
             ranking.report = store.url(ranking_key(suite, ranking_id, "ranking.html"))  # the store may have moved since
             return ranking
     return None

@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from io import BytesIO
 from pathlib import Path
 from typing import Any, BinaryIO
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 from uuid import uuid4
 
 import boto3
@@ -15,6 +16,8 @@ from boto3.exceptions import Boto3Error, RetriesExceededError
 from botocore import exceptions
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
+from botocore.session import get_session
+from botocore.utils import get_environ_proxies
 from pyarrow.fs import FileSystem, S3FileSystem
 from tenacity import retry, retry_if_exception, stop_after_attempt, wait_random_exponential
 
@@ -45,6 +48,17 @@ def _may_pass(error: BaseException) -> bool:
     return isinstance(error, _BROKEN_TRANSFERS) and not isinstance(error, exceptions.SSLError)
 
 
+def _proxy_options(address: str) -> dict[str, Any]:
+    proxy = urlsplit(address if "://" in address else f"http://{address}")
+    return {
+        "scheme": proxy.scheme,
+        "host": proxy.hostname,
+        "port": proxy.port or (443 if proxy.scheme == "https" else 80),
+        "username": unquote(proxy.username or ""),
+        "password": unquote(proxy.password or ""),
+    }
+
+
 class Bucket:
     def __init__(self, url: str) -> None:
         self.url = url
@@ -53,7 +67,8 @@ class Bucket:
             raise InputError(f"'{url}' names no bucket; write s3://bucket/prefix")
         self.prefix = f"{prefix.strip('/')}/".lstrip("/")
         with self._explained():
-            self._session = boto3.Session()
+            self._settings = get_session()
+            self._session = boto3.Session(botocore_session=self._settings)
             self._client: Any = self._session.client("s3", config=_CONFIG)
 
     def create(self, key: str, content: BinaryIO) -> bool:
@@ -78,6 +93,16 @@ class Bucket:
             was_retried = bool(error.response.get("ResponseMetadata", {}).get("RetryAttempts"))
             return was_retried and self._metadata(key) == writer
         return True
+
+    def check_exclusive_writes(self) -> None:
+        probe = f"unfinished/probes/{uuid4().hex}"
+        overwrites = self.create(probe, BytesIO()) and self.create(probe, BytesIO())
+        self.delete([probe])
+        if overwrites:
+            raise StoreError(
+                f"The server of {self.url} ignores If-None-Match, so two runs could overwrite each other's files; "
+                "use one that supports conditional writes, and see that no proxy drops the header"
+            )
 
     def _metadata(self, key: str) -> dict[str, str]:
         stored = self._client.head_object(Bucket=self.bucket, Key=self.prefix + key)["Metadata"]
@@ -136,20 +161,24 @@ class Bucket:
             return signer.generate_presigned_url("get_object", file, ExpiresIn=_LONGEST_SIGNATURE_S)
 
     def filesystem(self) -> tuple[FileSystem, str]:
-        # Arrow has a credential chain of its own. Handing it boto3's keeps both on one identity and endpoint.
+        # Arrow finds credentials and settings in ways of its own. Handing it boto3's keeps both on one identity and route.
         with self._explained():
             credentials = self._session.get_credentials().get_frozen_credentials()
             region = self._bucket_region()
         endpoint = urlsplit(self._client.meta.endpoint_url)
         on_aws = re.fullmatch(r"s3(\.[a-z0-9-]+)?\.amazonaws\.com", endpoint.netloc)  # not a VPC or FIPS endpoint
+        addressing = (self._client.meta.config.s3 or {}).get("addressing_style")
+        proxy = get_environ_proxies(endpoint.geturl()).get(endpoint.scheme)
         filesystem = S3FileSystem(
             access_key=credentials.access_key,
             secret_key=credentials.secret_key,
             session_token=credentials.token,
             region=region,
             scheme=endpoint.scheme,
-            endpoint_override=None if on_aws else endpoint.netloc,
-            tls_ca_file_path=os.environ.get("AWS_CA_BUNDLE"),
+            endpoint_override=None if on_aws and addressing != "path" else endpoint.netloc + endpoint.path.rstrip("/"),
+            force_virtual_addressing=addressing == "virtual",
+            proxy_options=proxy and _proxy_options(proxy),
+            tls_ca_file_path=self._settings.get_config_variable("ca_bundle") or os.environ.get("REQUESTS_CA_BUNDLE"),
         )
         return filesystem, f"{self.bucket}/{self.prefix}".rstrip("/")
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import quote, unquote
 
 import pyarrow as pa
@@ -17,8 +17,13 @@ import pyarrow.parquet as pq
 from ..schemas.errors import InputError, StoreError
 from ..schemas.tables.table import Table
 from .backend import Backend
+from .damage import MARKERS, damaged, is_unreadable
 from .folder import Folder
 
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+
+Model = TypeVar("Model", bound="BaseModel")
 FORMAT = 1
 _FORMAT_KEY = "passline.json"
 _ROWS_TO_GATHER = 10_000
@@ -77,14 +82,45 @@ class Store:
             if key.endswith(".parquet") and partition.items() <= partition_values(key).items()
         ]
 
+    def expected_keys(self, table: Table, **partition: str) -> list[str]:
+        """As `keys`, for a reader: a file that was deleted from under its marker must not read as no rows."""
+        keys, marker = self.keys(table, **partition), MARKERS.get(table.prefix)
+        if keys or not marker or not self.keys(marker, **partition):
+            return keys
+        # The file is written before its marker and removed after it, and either may have happened meanwhile.
+        if not (keys := self.keys(table, **partition)) and (marked := self.keys(marker, **partition)):
+            raise damaged(self.location, table.prefix + marked[0].removeprefix(marker.prefix), "missing")
+        return keys
+
     def read_rows(self, table: Table, **partition: str) -> list[dict[str, Any]]:
         """The rows of a few small files, with their partition values."""
         return [
             partition_values(key) | row
-            for key in self.keys(table, **partition)
+            for key in self.expected_keys(table, **partition)
             if (content := self.backend.read(key)) is not None
-            for row in table.conformed(_parse(content)).to_pylist()
+            for row in self._parsed(table, key, content).to_pylist()
         ]
+
+    def _parsed(self, table: Table, key: str, content: bytes) -> pa.Table:
+        try:
+            # An Arrow thread that still holds Python's bytes at exit aborts the process.
+            return table.conformed(pq.ParquetFile(pa.BufferReader(content), pre_buffer=False).read(use_threads=False))
+        except (pa.ArrowException, OSError, KeyError) as error:
+            raise damaged(self.location, key) from error
+
+    def read_model(self, key: str, model: type[Model]) -> Model | None:
+        """A JSON file, or None if there is none."""
+        if (content := self.backend.read(key)) is None:
+            return None
+        try:
+            return model.model_validate_json(content)
+        except ValueError as error:
+            raise damaged(self.location, key, "damaged, or from a later Passline") from error
+
+    def unreadable_keys(self, table: Table, **partition: str) -> list[str]:
+        """Reads every file whole."""
+        contents = ((key, self.backend.read(key)) for key in self.keys(table, **partition))
+        return [key for key, content in contents if content is not None and is_unreadable(pa.BufferReader(content))]
 
     def delete(self, table: Table, **partition: str) -> None:
         self.backend.delete(self.keys(table, **partition))
@@ -124,6 +160,7 @@ class Store:
 
     def _name_format(self) -> None:
         if not self._names_its_format:
+            self.backend.check_exclusive_writes()
             self.backend.create(_FORMAT_KEY, BytesIO(json.dumps({"format": FORMAT}).encode()))
             self._names_its_format = True
 
@@ -141,11 +178,6 @@ def _gathered(table: Table, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.Ta
             held = []
     if held:
         yield pa.concat_tables(held)
-
-
-def _parse(content: bytes) -> pa.Table:
-    # An Arrow thread that still holds Python's bytes at exit aborts the process.
-    return pq.ParquetFile(pa.BufferReader(content), pre_buffer=False).read(use_threads=False)
 
 
 def partition_prefix(table: Table, partition: dict[str, str]) -> str:

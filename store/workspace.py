@@ -3,6 +3,7 @@
 import glob
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,6 +15,7 @@ import pyarrow as pa
 
 from ..schemas.errors import StoreError
 from ..schemas.tables.table import FLAG, INTEGER, NUMBER, TEXT, TIME, Table
+from .damage import damaged, is_cut_short, is_unreadable
 from .engines import give_back, take_engine
 from .outcomes import OUTCOME_MACRO
 from .store import Store
@@ -63,6 +65,7 @@ class Workspace:
         self.folder = Path(self._scratch.name)
         self._engine, self._opened_at, self._is_reconfigured = take_engine(), monotonic(), False
         self._functions: list[str] = []
+        self._stored: dict[str, Path] = {}
         self.db = self._engine.db.cursor()
         self.run(f"""
             ATTACH ':memory:' AS scratch; USE scratch; SET temp_directory = {sql_text(str(self.folder / "spill"))};
@@ -74,12 +77,22 @@ class Workspace:
 
     def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
         is_brief = monotonic() - self._opened_at < _BRIEF_S and not (self.folder / "spill").exists()
-        self._close(keep_engine=is_brief and not error and not self._is_reconfigured)
+        try:
+            # Streamed rows bring DuckDB's errors through Arrow.
+            if isinstance(error, duckdb.Error | pa.ArrowException | OSError):
+                self._refuse_unreadable()
+        finally:
+            self._close(keep_engine=is_brief and not error and not self._is_reconfigured)
         if isinstance(error, duckdb.OutOfMemoryException):
             cause = str(error).splitlines()[0]
             raise StoreError(f"{cause}\nRaise PASSLINE_MEMORY_LIMIT, or free space in {self.folder.parent}.") from error
         if isinstance(error, duckdb.IOException):
             raise StoreError(f"A stored or temporary file failed: {error}") from error
+
+    def _refuse_unreadable(self) -> None:
+        for key, path in self._stored.items():
+            if path.is_file() and is_unreadable(pa.OSFile(str(path))):
+                raise damaged(self.store.location, key)
 
     def _close(self, keep_engine: bool) -> None:
         for name in self._functions if keep_engine else ():
@@ -104,13 +117,20 @@ class Workspace:
 
     def attach(self, view: str, table: Table, **partition: str) -> None:
         """Make a view of a stored table's files. It has no partition columns."""
-        if paths := self.local_paths(self.store.keys(table, **partition)):
+        if paths := self.local_paths(self.store.expected_keys(table, **partition)):
             self.attach_files(view, paths, table=table)
         else:
             self.attach_rows(view, table.arrow_schema.empty_table())
 
     def local_paths(self, keys: list[str]) -> list[Path]:
-        return self.store.backend.local_paths(keys, self.folder / "store")
+        """Those Parquet files of the store, on this machine."""
+        paths = self.store.backend.local_paths(keys, self.folder / "store")
+        for key, path in zip(keys, paths, strict=True):
+            with suppress(OSError):  # left for the read to report
+                if is_cut_short(path):
+                    raise damaged(self.store.location, key)
+            self._stored[key] = path
+        return paths
 
     def attach_files(self, view: str, paths: list[Path], origin: bool = False, table: Table | None = None) -> None:
         """The view has the columns of `table`, else of all the files; one that a file lacks is null.

@@ -18,6 +18,13 @@ _FILE_FORMATS = ("json", "csv", "parquet")
     "--format", type=click.Choice(["table", *_FILE_FORMATS]), help="[default: by the ending of --output, else table]"
 )
 @click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write the rows to this file.")
+@click.option(
+    "--with",
+    "own",
+    multiple=True,
+    metavar="[NAME=]FILE",
+    help="Your own file, as a table named after it. May be repeated.",
+)
 @click.option("--describe", is_flag=True, help="List the views; with a view's name as QUERY, describe its columns.")
 @click.option("--script", is_flag=True, help="Print the CREATE VIEWs with which plain DuckDB reads the store.")
 @store_option
@@ -27,6 +34,7 @@ def sql(
     file: str | None,
     format: str | None,
     output: Path | None,
+    own: tuple[str, ...],
     describe: bool,
     script: bool,
     store: str | None,
@@ -39,14 +47,16 @@ def sql(
     """
     from ...store.analysts import describe_views, views_script
     from ...store.store import Store
-    from ..querying import print_views, prompt, run_query
+    from ..querying import own_tables, print_views, prompt, run_query
 
     if (query is not None and not describe) + (file is not None) + describe + script > 1:
         raise click.UsageError("Give only one of QUERY, --file, --describe and --script.")
     if (describe or script) and (format or output or (script and as_json)):
         raise click.UsageError("--describe and --script print on standard output, and only --describe as --json.")
+    if (describe or script) and own:
+        raise click.UsageError("--with is for a query. To see your file's columns, ask `DESCRIBE NAME`.")
     if script:
-        click.echo(views_script(Store(store)), nl=False)
+        click.echo(views_script(Store(store)).encode(), nl=False)  # DuckDB reads UTF-8 under any locale
     elif describe and as_json:
         print_json(describe_views([query] if query else None))
     elif describe:
@@ -54,9 +64,9 @@ def sql(
     elif query is None and file is None and sys.stdin.isatty():
         if format or output or as_json:
             raise click.UsageError("The prompt prints tables. For another format, give a QUERY or --file.")
-        prompt(store)
+        prompt(store, own_tables(own))
     else:
-        run_query(store, _text(query, file), _format(format, output, as_json), output)
+        run_query(store, _text(query, file), _format(format, output, as_json), output, own_tables(own))
 
 
 def _text(query: str | None, file: str | None) -> str:

@@ -17,17 +17,22 @@ from .names import LATEST, check_names, find_version, list_versions, record_push
 from .reading import Staged, stage_cases
 
 
-def store_dataset(store: Store, source: DatasetSource) -> str:
-    """Validate and store the source's cases, unless they are stored already. Returns their version."""
+def store_dataset(store: Store, source: DatasetSource, repair: bool = False) -> str:
+    """Validate and store the source's cases, unless they are stored already. Returns their version.
+
+    With `repair`, the file is read in any case, and replaces what is damaged or missing of its stored copy.
+    """
     if source.stored:
         return find_version(store, source.stored)
     with fetched(source.path) as file:
         file_hash = _file_hash(file, source)
-        for known in store.read_rows(DATASET_FILES, file_hash=file_hash):
+        for known in [] if repair else store.read_rows(DATASET_FILES, file_hash=file_hash):
             if store.keys(DATASETS, dataset_version=known["dataset_version"]):
                 name_kept(file, known["kept_columns"])
                 return known["dataset_version"]
-        staged = _read_and_store(store, file, source)
+        staged = _read_and_store(store, file, source, repair)
+        if repair:
+            store.backend.delete(store.unreadable_keys(DATASET_FILES, file_hash=file_hash))
         # A file that was saved again meanwhile must not be remembered under its earlier bytes.
         if file_hash == _file_hash(file, source):
             known = {"dataset_version": staged.version, "kept_columns": staged.kept_columns}
@@ -38,7 +43,7 @@ def store_dataset(store: Store, source: DatasetSource) -> str:
 def push_dataset(store: Store, source: DatasetSource, name: str, tags: list[str]) -> dict[str, Any]:
     """Store the cases under a name and move the tags to them. Returns the version's row of the list."""
     check_names(name, tags)
-    version = store_dataset(store, source)
+    version = store_dataset(store, source, repair=True)
     # Tagging an earlier version does not make it the latest.
     is_retagging = (source.stored or "").startswith(f"{name}@")
     record_push(store, name, version, tags if is_retagging else [*tags, LATEST])
@@ -55,10 +60,12 @@ def attach_dataset(space: Workspace, view: str, source: DatasetSource) -> str:
         return stage_cases(space, view, file, source).version
 
 
-def _read_and_store(store: Store, file: LocalFile, source: DatasetSource) -> Staged:
+def _read_and_store(store: Store, file: LocalFile, source: DatasetSource, repair: bool) -> Staged:
     with Workspace(store) as space:
         staged = stage_cases(space, "staged", file, source)
-        if not store.keys(DATASETS, dataset_version=staged.version):
+        for table in (CASES, DATASETS) if repair else ():
+            store.backend.delete(store.unreadable_keys(table, dataset_version=staged.version))
+        if not all(store.keys(table, dataset_version=staged.version) for table in (DATASETS, CASES)):
             store.write(CASES, space.batches("FROM staged"), dataset_version=staged.version)
             marker = {"source": file.name, "cases": staged.cases, "stored_at": datetime.now(UTC)}
             store.write_rows(DATASETS, [marker], dataset_version=staged.version)

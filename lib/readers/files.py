@@ -16,6 +16,7 @@ from urllib.parse import urlsplit
 from urllib.request import urlopen
 
 from ...schemas.errors import InputError, StoreError
+from ...store.backend import StoreUnavailable
 from .limits import MAX_ROW_BYTES, over
 
 _DOWNLOAD_TIMEOUT_S = 60
@@ -104,6 +105,8 @@ def _from_s3(location: str, folder: Path) -> Path:
     prefix, _, key = location.rpartition("/")
     try:
         return Bucket(prefix).local_paths([key], folder)[0]
+    except StoreUnavailable:
+        raise  # not the input's fault, and worth trying again
     except StoreError as error:
         raise InputError(f"{location} cannot be fetched: {error.__cause__}") from error
 

@@ -42,6 +42,12 @@ def read_workbook(file: LocalFile, key_columns: Collection[str], skip_unnamed: b
     return named_rows(file.name, _grid(file.name, values[title], formulas[title], header_row), skip_unnamed)
 
 
+def first_cells(file: LocalFile) -> list[str]:
+    """The text in the first row of the workbook that has any."""
+    rows = (row for sheet in _open(file)[0].worksheets for row in sheet.values)
+    return next(filter(None, ([value for value in row if isinstance(value, str)] for row in rows)), [])
+
+
 def _open(file: LocalFile) -> tuple[Any, Any]:
     from openpyxl import load_workbook  # slow to import
 

@@ -47,6 +47,7 @@ def render_junit(records: Records, outline: Outline) -> str:
         element.set("tests", str(len(element.findall(".//testcase"))))
         for tag, counter in _COUNTERS.items():
             element.set(counter, str(len(element.findall(f".//{tag}"))))
+    del root.attrib["skipped"]  # Jenkins' schema has it only on a suite
     indent(root)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="unicode")}\n'
 

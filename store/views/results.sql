@@ -4,9 +4,10 @@
 -- passed_trials: How many of those trials passed.
 -- failed_trials: How many failed.
 -- failed_checks: The checks that any trial failed.
+-- cost: The cost of all its trials; a reused answer costs 0. NULL if that of any answer is unknown.
 WITH latest AS MATERIALIZED (
     SELECT run_id, suite, night, started_at, system, app_version, prompt_version, model, index_version,
-           dataset_version, grader_version, prompt_hash
+           dataset_version, grader_version, prompt_hash, partial
     FROM run_scores
 ),
 silent AS (
@@ -29,6 +30,13 @@ by_case AS (
            count(*) AS trials, count(*) FILTER (result = 'pass') AS passed_trials,
            count(*) FILTER (result = 'fail') AS failed_trials
     FROM by_trial GROUP BY suite, run_id, case_id
+),
+spent AS (
+    SELECT suite, run_id, case_id,
+           CASE WHEN bool_and(cost IS NOT NULL OR status NOT IN ('ok', 'empty', 'truncated', 'refused')) THEN round(fsum(cost), 10) END AS cost
+    FROM stored_outputs GROUP BY suite, run_id, case_id
 )
-SELECT latest.* EXCLUDE (prompt_hash), by_case.* EXCLUDE (suite, run_id), category, split, prompt_hash
+SELECT latest.* EXCLUDE (prompt_hash, partial), by_case.* EXCLUDE (suite, run_id), category, split, prompt_hash,
+       question, tags, cost, partial
 FROM by_case JOIN latest USING (suite, run_id) LEFT JOIN stored_cases USING (dataset_version, case_id)
+LEFT JOIN spent USING (suite, run_id, case_id)

@@ -8,11 +8,25 @@ from markdown_it import MarkdownIt
 from support.project import yes_cases
 
 _LENIENT = {"regressions": {"max": 1}}
+# Attributes and children that junit-10.xsd, of Jenkins' xUnit plugin, accepts.
+_JENKINS_ALLOWS = {
+    "testsuites": ("name time tests failures errors", "testsuite"),
+    "testsuite": ("name time tests failures errors skipped timestamp", "properties testcase"),
+    "properties": ("", "property"),
+    "property": ("name value", ""),
+    "testcase": ("name classname time", "failure error skipped system-out"),
+    "system-out": ("", ""),
+    **dict.fromkeys(("failure", "error", "skipped"), ("type message", "")),
+}
 
 
 def results(xml):
     """Each test's result by its name, once the counters are seen to agree."""
     root = ElementTree.fromstring(xml.encode())
+    for element in root.iter():
+        attributes, children = _JENKINS_ALLOWS[element.tag]
+        assert set(element.attrib) <= set(attributes.split())
+        assert {child.tag for child in element} <= set(children.split())
     for suite in (root, *root):
         for counter, tag in {
             "tests": "testcase",
@@ -20,7 +34,8 @@ def results(xml):
             "errors": "error",
             "skipped": "skipped",
         }.items():
-            assert int(suite.get(counter)) == len(suite.findall(f".//{tag}"))
+            if (suite, counter) != (root, "skipped"):
+                assert int(suite.get(counter)) == len(suite.findall(f".//{tag}"))
     return {
         test.get("name"): next((child.tag for child in test if child.tag != "system-out"), "passed")
         for test in root.iter("testcase")

@@ -61,7 +61,7 @@ def test_a_writer_may_leave_out_a_nullable_column_and_no_other():
 def test_a_step_sees_the_same_types_with_and_without_files(store):
     with Workspace(store) as space:
         for table in all_tables():
-            space.attach("without", table)
+            space.attach("without", table, **dict.fromkeys(table.partitions, "other"))
             store.write(table, [], **dict.fromkeys(table.partitions, "x"))
             space.attach("with_files", table)
             assert space.run("DESCRIBE without") == space.run("DESCRIBE with_files"), table.name

@@ -4,6 +4,7 @@ from urllib.request import urlopen
 
 import pytest
 from botocore.config import Config
+from passline.lib.readers.files import read_text
 from passline.schemas.errors import StoreError
 from passline.store import s3
 from passline.store.backend import StoreUnavailable
@@ -48,6 +49,8 @@ def test_a_server_that_is_down_is_an_outage(one_try, monkeypatch):
     monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{free_port()}")
     with pytest.raises(StoreUnavailable, match="s3://bucket"):
         Store("s3://bucket")
+    with pytest.raises(StoreUnavailable):
+        read_text("s3://bucket/cases.jsonl")
 
 
 def test_a_shared_address_opens_without_credentials(minio_bucket):
