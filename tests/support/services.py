@@ -40,11 +40,11 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def wait_until(condition, what, seconds=120):
+def wait_until(condition, what, seconds=120, pause=0.05):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.05)
+        time.sleep(pause)
     return result
 
 
@@ -66,10 +66,15 @@ def prefect_post(api_url, path, body):
 
 
 @contextmanager
-def running(command, log, ready_url=None, cwd=None, **environment):
+def running(command, log, ready_url=None, cwd=None, user=None, **environment):
     with Path(log).open("wb") as output:
         process = subprocess.Popen(
-            [str(part) for part in command], stdout=output, stderr=output, cwd=cwd, env=os.environ | environment
+            [str(part) for part in command],
+            stdout=output,
+            stderr=output,
+            cwd=cwd,
+            env=os.environ | environment,
+            user=user,
         )
     try:
         if ready_url:
