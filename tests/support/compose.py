@@ -33,7 +33,10 @@ class Stack:
     def __init__(self, folder, variables):
         self.folder, done = folder, compose_config(folder, variables)
         assert done.returncode == 0, done.stderr
-        self.services = json.loads(done.stdout)["services"]
+        config = json.loads(done.stdout)
+        self.services = config["services"]
+        for volume in config["volumes"]:
+            (folder / volume).mkdir()
         self.ports = {port: str(free_port()) for port in ("4200", "4300", "5432", "9000")}
 
     def url(self, name):
@@ -101,7 +104,7 @@ class Stack:
             assert process.poll() is None, self.log(name)
             return self.run(name, *self.services[name]["healthcheck"]["test"][1:]).returncode == 0
 
-        wait_until(is_healthy, f"{name} to be healthy", 300, pause=0.5)
+        wait_until(is_healthy, f"{name} to be healthy", 300, pause=1)
 
     @contextmanager
     def _postgres(self):
