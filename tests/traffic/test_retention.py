@@ -130,3 +130,8 @@ def test_a_numeric_user_id_is_erased_however_it_was_written(traffic, project):
     traffic.ingest([traffic.event(f"e{n}", user_id=id) for n, id in enumerate([123, 123.0, " 123 ", "0123"])])
     erase("123", store=project.store)
     assert traffic.ids() == ["e3"]
+
+
+def test_a_draft_names_who_confirmed_it(traffic, project):
+    traffic.ingest([traffic.said("a", "ann-1", "Why?")], policy=traffic.policy())
+    assert add_draft(Store(project.store), "a", "Wrong", Policy(), by="support").confirmed_by == "support"
