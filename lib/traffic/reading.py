@@ -12,9 +12,19 @@ from ..readers.files import fetched
 from ..readers.rows import Unreadable
 from ..redaction.policy import KEY_VARIABLE
 from .events import EventMaker, Rejected
+from .routes import learn_routes
 from .sources import rows_of
 from .spans import is_export
-from .traces import UNKNOWN_VERSION, row_of, spool, spooled_traces
+from .traces import (
+    UNKNOWN_VERSION,
+    Span,
+    failed_request,
+    is_of_a_model,
+    routes_to_the_model,
+    row_of,
+    spool,
+    spooled_traces,
+)
 
 Events = Iterator[tuple[str, dict[str, Any]]]
 
@@ -59,24 +69,49 @@ def _of_file(location: str, columns: dict[str, str], maker: EventMaker, report: 
 
 
 def _of_traces(space: Workspace, path: str, maker: EventMaker, report: Ingest) -> Events:
-    others = unversioned = 0
-    for spans in spooled_traces(space, path):
+    unversioned = unknown = 0
+    for spans, request in _requests(space, path, report):
         place = f"{spans[0]['place']}, trace {spans[0]['trace']}"
         try:
-            if (row := row_of(spans)) is None:
-                others += 1
-                continue
+            row = row_of(spans, request)
             if not (row["app_version"] or maker.defaults.get("app_version")):
                 row["app_version"] = UNKNOWN_VERSION
                 unversioned += 1
+            unknown += row["status"] is None
             user_hash = row.pop("user_hash")
             yield place, maker.event(row, user_hash)
         except Rejected as error:
             report.reject(place, str(error))
-    if others:
-        report.notes.append(f"Left out {count(others, 'trace')} with no GenAI or OpenInference attribute.")
+    if unknown:
+        report.notes.append(
+            f"The status of {count(unknown, 'trace')} is unknown, as is the model's finish reason; set passline.status."
+        )
     if unversioned:
         report.notes.append(
             f"The app version of {count(unversioned, 'trace')} is '{UNKNOWN_VERSION}'; "
             "set service.version, or pass --version app=…"
         )
+
+
+def _requests(space: Workspace, path: str, report: Ingest) -> Iterator[tuple[list[Span], Span | None]]:
+    """The traces in which a model had a part, then those that failed on the way to one, with the span that tells."""
+    seen, others, failed = set[str](), 0, 0
+    for spans in spooled_traces(space, path):
+        if is_of_a_model(spans):
+            seen |= routes_to_the_model(spans)
+            yield spans, None
+        else:
+            others += 1
+            failed += _has_a_failed_request(spans)
+    routes = learn_routes(space.store, seen)
+    for spans in spooled_traces(space, path) if failed else ():
+        if not is_of_a_model(spans) and (request := failed_request(spans, routes)):
+            others, failed = others - 1, failed - 1
+            yield spans, request
+    if others:
+        elsewhere = f", of which {failed:,} failed at routes that have led to no model" if failed else ""
+        report.notes.append(f"Left out {count(others, 'trace')} with no GenAI or OpenInference attribute{elsewhere}.")
+
+
+def _has_a_failed_request(spans: list[Span]) -> bool:
+    return any(span["failure"] and span["routes"] for span in spans)

@@ -9,12 +9,14 @@ from itertools import count, takewhile
 from typing import Any
 
 from .events import FIELDS
+from .outcomes import ending_of, failure_of
+from .routes import routes_of
 
 Attributes = dict[str, Any]
 
 _NAMES = {
     "app_version": ["service.version"],
-    "prompt_version": ["llm.prompt_template.version"],
+    "prompt_version": ["gen_ai.prompt.version", "llm.prompt_template.version"],
     "model": ["gen_ai.request.model", "llm.model_name", "gen_ai.response.model"],
     "input_tokens": ["gen_ai.usage.input_tokens", "gen_ai.usage.prompt_tokens", "llm.token_count.prompt"],
     "output_tokens": ["gen_ai.usage.output_tokens", "gen_ai.usage.completion_tokens", "llm.token_count.completion"],
@@ -23,12 +25,6 @@ _NAMES = {
     "response_id": ["gen_ai.response.id"],
 }
 _FINISH_REASONS = ("gen_ai.response.finish_reasons", "gen_ai.completion.0.finish_reason", "llm.finish_reason")
-# Instrumentations pass on each provider's own word for why a reply ended.
-_CUT_SHORT = {
-    "truncated": "length|max_tokens|max_output_tokens|context_window",
-    "refused": "filter|refusal|safety|recitation|blocklist|prohibited|spii|guardrail",
-    "exception": r"\berror\b",
-}
 _TOOL_KINDS = ("TOOL", "RETRIEVER", "EMBEDDING", "RERANKER", "GUARDRAIL", "EVALUATOR", "PROMPT", "DECISION")
 _TOOL_OPERATIONS = ("execute_tool", "embeddings", "retrieval", "create_agent")
 _PARENT_IS_REMOTE = 0x200
@@ -67,6 +63,8 @@ def _reduced(span: dict[str, Any], attributes: Attributes) -> dict[str, Any]:
     is_call = kind == "LLM" or (
         operation in ("chat", "text_completion", "generate_content") or ("model" in fields and not (kind or operation))
     )
+    is_server = span.get("kind") in (2, "SPAN_KIND_SERVER")
+    raised = [_attributes(event).get("exception.type", "") for event in span.get("events") or []]
     return {
         "trace": _id(span["traceId"], 32),
         "id": _id(span["spanId"], 16),
@@ -78,8 +76,10 @@ def _reduced(span: dict[str, Any], attributes: Attributes) -> dict[str, Any]:
         "is_call": is_call,
         "is_step": bool(kind or operation),
         "is_tool": kind in _TOOL_KINDS or operation in _TOOL_OPERATIONS,
-        "failure": _failure(span, attributes),
-        "cut_short": _cut_short(attributes),
+        "is_server": is_server,
+        "routes": routes_of(span, attributes) if is_server or not span.get("parentSpanId") else [],
+        "failure": failure_of(span.get("status") or {}, attributes, raised),
+        "ending": ending_of(_finish_reasons(attributes)),
         "fields": fields | {name: text for name, text in texts.items() if text},
         "own": {name: attributes[f"passline.{name}"] for name in FIELDS if f"passline.{name}" in attributes},
     }
@@ -105,27 +105,10 @@ def _value(value: dict[str, Any]) -> Any:
     return int(value["intValue"]) if "intValue" in value else next(iter(value.values()), None)
 
 
-def _failure(span: dict[str, Any], attributes: Attributes) -> str | None:
-    """The call status that a failed span stands for. Its error's text is never kept."""
-    status = span.get("status") or {}
-    if status.get("code") not in (2, "STATUS_CODE_ERROR"):
-        return None
-    raised = [_attributes(event).get("exception.type", "") for event in span.get("events") or []]
-    code = str(attributes.get("http.response.status_code") or attributes.get("error.type", ""))
-    cause = f"{attributes.get('error.type', '')} {raised} {status.get('message', '')}".lower()
-    if re.search(r"timeout|timed out|deadline", cause):
-        return "timeout"
-    if code == "429" or re.search(r"rate.?limit", cause):
-        return "rate_limited"
-    if re.fullmatch(r"[45]\d\d", code):
-        return "http_error"
-    return "connection_error" if "connection" in cause else "exception"
-
-
-def _cut_short(attributes: Attributes) -> str | None:
-    reasons = [attributes.get(name) for name in _FINISH_REASONS]
-    reasons += [message.get("finish_reason") for message in _objects(attributes.get("gen_ai.output.messages"))]
-    return next((status for status, words in _CUT_SHORT.items() if re.search(words, str(reasons).lower())), None)
+def _finish_reasons(attributes: Attributes) -> list[Any]:
+    given = [_decoded(attributes.get(name)) for name in _FINISH_REASONS]
+    given += [message.get("finish_reason") for message in _objects(attributes.get("gen_ai.output.messages"))]
+    return [reason for each in given for reason in (each if isinstance(each, list) else [each])]
 
 
 def _numbered(attributes: Attributes, pattern: str, key: str) -> Iterator[str]:

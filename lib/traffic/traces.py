@@ -44,10 +44,30 @@ def spooled_traces(space: Workspace, path: str) -> Iterator[list[Span]]:
         yield list({span["id"]: span for span in (json.loads(row["span"]) for row in group)}.values())
 
 
-def row_of(spans: list[Span]) -> dict[str, Any] | None:
-    """The trace as a row with an event's fields and `user_hash`, or None if no model had a part in it."""
-    if not any(span["is_ai"] or span["own"] for span in spans):
+def is_of_a_model(spans: list[Span]) -> bool:
+    return any(span["is_ai"] or span["own"] for span in spans)
+
+
+def routes_to_the_model(spans: list[Span]) -> set[str]:
+    above = _ancestors(spans)
+    way = {id for span in spans if span["is_ai"] or span["own"] for id in (span["id"], *above[span["id"]])}
+    return {route for span in spans if span["id"] in way for route in span["routes"]}
+
+
+def failed_request(spans: list[Span], routes: set[str]) -> Span | None:
+    """In a trace that reached no model, the innermost span of its last request at one of the routes, if that failed."""
+    requests = [span for span in spans if span["routes"] and span["routes"][0] in routes]
+    if not requests:
         return None
+    above = _ancestors(spans)
+    last = max(requests, key=lambda span: (span["start"], len(above[span["id"]]), span["id"]))
+    return (
+        last if any(span["failure"] for span in requests if span is last or span["id"] in above[last["id"]]) else None
+    )
+
+
+def row_of(spans: list[Span], request: Span | None = None) -> dict[str, Any]:
+    """The trace as a row with an event's fields and `user_hash`. `request` stands in where it reached no model."""
     above = _ancestors(spans)
     spans = sorted(spans, key=lambda span: (len(above[span["id"]]), span["start"], span["id"]))
     root = _root(spans, above)
@@ -58,14 +78,17 @@ def row_of(spans: list[Span]) -> dict[str, Any] | None:
         steps = [span for span in steps if not tools & above[span["id"]]]
     calls = sorted(_innermost([span for span in steps if span["is_call"]], above), key=itemgetter("start", "id"))
     speakers = [span for span in steps if not (span["is_call"] or span["is_tool"])][:1]
-    failures = [span["failure"] for span in (*calls[-1:], *speakers, root) if span["failure"]]
+    last = request or (calls or speakers or [span for span in spans if span["is_ai"] or span["own"]])[-1]
+    # The root may be a caller's span, which does not show what the server answered.
+    servers = [span for span in reversed(spans) if span["is_server"] and span["id"] in {last["id"], *above[last["id"]]}]
+    failures = [span["failure"] for span in (*calls[-1:], *speakers, *servers, root) if span["failure"]]
     row = {
         "id": root["trace"],
         "timestamp": root["start"],
         "latency_ms": (root["end"] - root["start"]) / 1e6,
-        "status": next(iter(failures), None) or (calls and calls[-1]["cut_short"]) or "ok",
+        "status": failures[0] if failures else calls[-1]["ending"] if calls else "ok",
         "retries": sum(bool(call["failure"]) for call in calls[:-1]),
-        "app_version": _first("app_version", [*steps, *spans]),
+        "app_version": _first("app_version", [*steps, last, *spans]),
         "model": _first("model", [*reversed(calls), *steps]),
         "question": _first("question", [*speakers, *calls]),
         "answer": _first("answer", [*speakers, *reversed(calls)]),

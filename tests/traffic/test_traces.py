@@ -1,5 +1,6 @@
 import json
 
+import pytest
 from passline.flows import ingest_traffic
 from passline.lib.traffic.spans import spans_of
 from passline.schemas.tables.traffic import TRAFFIC_TEXT
@@ -27,8 +28,8 @@ def span(trace, id, parent=None, ms=(0, 900), error=False, **attributes):
     }
 
 
-def export(*spans):
-    resource = {"attributes": [{"key": "service.version", "value": {"stringValue": "1.5"}}]}
+def export(*spans, version="1.5"):
+    resource = {"attributes": [{"key": "service.version", "value": {"stringValue": version}}]}
     return {"resourceSpans": [{"resource": resource, "scopeSpans": [{"spans": list(spans)}]}]}
 
 
@@ -121,3 +122,74 @@ def test_a_message_in_parts_is_read():
     }
     (read,) = spans_of(export(span(1, 1, **parts)))
     assert read["fields"]["question"] == "What is this?"
+
+
+def request(trace, code=200, route="/chat", method="POST", id=1, parent=None, **more):
+    http = {"http.request.method": method, "http.response.status_code": code} | ({"http.route": route} if route else {})
+    return span(trace, id, parent, **http, **more) | {"kind": 2, "name": f"{method} {route or ''}".strip()}
+
+
+def test_a_refusal_is_a_failure_though_its_span_has_no_error_status(traffic, project):
+    signs = [
+        ({"http.response.status_code": 429}, "rate_limited"),
+        ({"http.status_code": "429"}, "rate_limited"),
+        ({"http.response.status_code": 401}, "http_error"),
+        ({"http.response.status_code": 503}, "http_error"),
+        ({"http.response.status_code": 200, "error.type": "ConnectionResetError"}, "connection_error"),
+        ({"rpc.grpc.status_code": 8}, "rate_limited"),
+        ({"rpc.response.status_code": "DEADLINE_EXCEEDED"}, "timeout"),
+        ({"rpc.status_code": "PERMISSION_DENIED"}, "exception"),
+        ({"rpc.connect_rpc.error_code": "resource_exhausted"}, "rate_limited"),
+        ({"rpc.grpc.status_code": 0}, "ok"),
+        ({"rpc.status_code": "OK"}, "ok"),
+        ({"http.response.status_code": 303}, "ok"),
+    ]
+    spans = []
+    for n, (sign, _) in enumerate(signs, 1):
+        spans += [span(n, 1), span(n, 2, 1, **sign) | {"kind": "SPAN_KIND_SERVER"}, span(n, 3, 2, **chat())]
+    traffic.ingest([export(*spans)])
+    assert project.sql("SELECT list(status ORDER BY id) FROM traffic") == [([status for _, status in signs],)]
+
+
+def test_a_refusal_that_a_second_try_made_good_is_no_failure(traffic, project):
+    by_the_sdk = [request(1), span(1, 2, 1, **chat()), span(1, 3, 2, error=True, **{"http.response.status_code": 429})]
+    by_the_caller = [span(2, 1), request(2, 429, id=2, parent=1), request(2, id=3, parent=1), span(2, 4, 3, **chat())]
+    traffic.ingest([export(*by_the_sdk, *by_the_caller)])
+    assert project.sql("SELECT status FROM traffic") == [("ok",), ("ok",)]
+
+
+def test_a_request_that_fails_before_the_model_counts_at_the_models_routes_alone(traffic, project):
+    elsewhere = [request(3, 503, "/health", "GET"), request(4, 404, None), request(5, 500, "/orders"), request(6)]
+    report = traffic.ingest([export(request(1, 429), request(2), span(2, 2, 1, **chat()), *elsewhere)])
+    assert "Left out 4 traces" in report.notes[0]
+    assert "2 failed" in report.notes[0]
+    traffic.ingest([export(request(7, 429, None), span(8, 1), request(8, 500, id=2, parent=1))])
+    assert project.sql("SELECT right(id, 1), status, app_version FROM traffic ORDER BY id") == [
+        ("1", "rate_limited", "1.5"),
+        ("2", "ok", "1.5"),
+        ("7", "rate_limited", "1.5"),
+        ("8", "http_error", "1.5"),
+    ]
+
+
+def test_an_unfamiliar_finish_reason_is_not_taken_for_success(traffic, project):
+    reasons = ["repetition", "network_error", "FinishReason.STOP", "tool-calls", '["stop"]', "COMPLETE"]
+    spans = [span(n, 1, **chat(**{"gen_ai.response.finish_reasons": each})) for n, each in enumerate(reasons, 1)]
+    assert "1 trace is unknown" in traffic.ingest([export(*spans)]).notes[0]
+    assert project.sql("SELECT list(status ORDER BY id) FROM traffic") == [([None, "exception", *["ok"] * 4],)]
+
+
+@pytest.mark.parametrize("reaches_the_model", [True, False])
+def test_a_canary_that_refuses_half_its_requests_is_rolled_back(project, reaches_the_model):
+    exports = []
+    for n in range(1, 401):
+        is_refused = n % 4 == 0
+        call = [span(n, 2, 1, **chat(**{"gen_ai.prompt.version": "7"}))] * (reaches_the_model or not is_refused)
+        exports.append(export(request(n, 429 if is_refused else 200), *call, version="old" if n % 2 else "new"))
+    plan = {"name": "p", "control": "old", "canary": "new", "rollback_to": "old"}
+    plan["window"] = {"start": "2025-12-01T12:00:00Z", "hours": 1}
+    plan["stop"] = {"completion_rate": False, "error_rate": {"max": 0.2}}
+    events = project.write("traces.jsonl", exports)
+    done = project.command("canary", project.write("plan.yaml", json.dumps(plan)), "--ingest", events, "--json")
+    assert (done.returncode, json.loads(done.stdout)["figures"]["error_rate"]["canary"]) == (1, 0.5)
+    assert project.sql("SELECT DISTINCT prompt_version FROM traffic WHERE status = 'ok'") == [("7",)]
