@@ -1,11 +1,9 @@
 """Recording each run's figures, and the page that shows them over time."""
 
-from ...lib.trends.page import render_index
-from ...lib.trends.points import update_points
+from ...lib.trends.publishing import publish_index
 from ...lib.trends.scores import write_scores
 from ...schemas.plans import RunPlan
 from ...schemas.results import Comparison, RunSummary
-from ...store.comparisons import comparison_ids, suite_key
 from ...store.store import Store
 from ..step import step
 
@@ -22,6 +20,4 @@ def update_trends(store: Store, comparison: Comparison, candidate: RunPlan, base
     # A baseline is measured on the cases that it shares with the candidate, which may not be all of its own.
     if baseline and comparison.baseline and comparison.baseline.cases == baseline.cases:
         write_scores(store, baseline, comparison.baseline)
-    # The listing also brings in a comparison whose page was overwritten by a run that finished at the same moment.
-    points = update_points(store, comparison.suite, comparison_ids(store, comparison.suite))
-    store.publish(suite_key(comparison.suite, "index.html"), render_index(comparison.suite, points))
+    publish_index(store, comparison.suite)
