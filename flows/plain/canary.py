@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ...lib.monitoring.plans import EXAMPLE, EXAMPLE_EVENTS, read_canary_plan
+from ...lib.monitoring.plans import EXAMPLE, EXAMPLE_EVENTS, EXAMPLE_STORE, read_canary_plan
 from ...schemas.canaries import CanaryDecision
 from ...store.store import Store
 from ...tasks.production.canaries import check_ingest, decide_canary, register_plan
@@ -21,7 +21,9 @@ def check_canary(
     `policy` is the privacy policy for that ingest.
     """
     terms, opened = read_canary_plan(plan), Store(store)
+    if str(plan) == EXAMPLE and not events:
+        events, opened = EXAMPLE_EVENTS, Store(opened.url(EXAMPLE_STORE))
     register_plan(opened, terms)
-    if events := events or (EXAMPLE_EVENTS if str(plan) == EXAMPLE else None):
-        check_ingest(ingest_traffic(events, store=store, policy=policy))
+    if events:
+        check_ingest(ingest_traffic(events, store=opened.location, policy=policy))
     return decide_canary(opened, terms)

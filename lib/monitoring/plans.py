@@ -8,6 +8,8 @@ from ..suites.confinement import EXAMPLES
 
 EXAMPLE = "example:canary"
 EXAMPLE_EVENTS = EXAMPLES / "canary" / "events.csv"
+EXAMPLE_STORE = "examples/canary"
+"""A store of its own inside the user's, so that made-up events are never counted with real ones."""
 
 
 def read_canary_plan(location: str | Path) -> CanaryPlan:

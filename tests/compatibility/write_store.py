@@ -23,6 +23,7 @@ os.environ |= {
 
 from passline.cli.main import _run
 from passline.flows import RunStopped, check_canary, release
+from passline.lib.monitoring.plans import EXAMPLE_EVENTS
 from passline.schemas.tables import all_tables
 from passline.store.canaries import mark_announced
 from passline.store.catalog import all_views
@@ -100,7 +101,7 @@ def monitor(project):
     passline("traffic", "grade", "suite.yaml")
     passline("traffic", "draft", "e0", "--reason", "too curt", "--policy", "privacy.yaml")
     passline("erase", "--user", "u2")
-    mark_announced(Store(), check_canary.fn("example:canary"))
+    mark_announced(Store(), check_canary.fn("example:canary", events=EXAMPLE_EVENTS))
 
 
 def leave_unfinished(project):

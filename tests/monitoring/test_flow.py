@@ -22,6 +22,9 @@ def test_the_example_looks_better_and_is_rolled_back(project, capsys):
     assert (done.returncode, look["decision"], look["rollback_to"]) == (1, "rollback", "demo-1")
     assert figure["adjusted_canary"] < figure["control"] < figure["canary"]
 
+    assert project.sql("SELECT (SELECT count(*) FROM traffic), count(*) FROM canary_plans") == [(0, 0)]
+
+    project.store += "/examples/canary"
     report = project.folder / "traffic.md"
     assert _run(["traffic", "report", "--since", "2026-01-05", "--out", str(report), "--store", project.store]) == 0
     assert "76.4% of 900" in capsys.readouterr().out
