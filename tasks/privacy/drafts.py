@@ -10,6 +10,7 @@ from ...lib.redaction.redactor import Redactor
 from ...schemas.cases import LABELS
 from ...schemas.errors import InputError
 from ...schemas.privacy import Draft, Policy
+from ...schemas.tables.datasets import CASES
 from ...schemas.tables.traffic import DRAFTS
 from ...store.holdout import current_user
 from ...store.store import Store
@@ -84,6 +85,15 @@ def reviewed_cases(store: Store, reviews: str) -> list[tuple[str, dict[str, Any]
 
     with fetched(reviews) as file:
         return list(converted(file, read_rows(file, key_column="event"), case))
+
+
+def accepted_only_in(store: Store, version: str, other: str) -> list[str]:
+    """The cases from production that one dataset version has and another lacks."""
+    with Workspace(store) as space:
+        space.attach("one", CASES, dataset_version=version)
+        space.attach("other", CASES, dataset_version=other)
+        query = "SELECT case_id FROM one ANTI JOIN other USING (case_id) WHERE starts_with(case_id, $start) ORDER BY 1"
+        return [case_id for (case_id,) in space.run(query, start=case_id_of(""))]
 
 
 def _says_something(value: Any) -> bool:

@@ -83,3 +83,5 @@ def accept(reviews: str, dataset: str, as_json: bool, **options: Any) -> None:
         print_json(pushed)
     else:
         click.echo(f"{pushed['name']}@{pushed['dataset_version']}: {count(pushed['cases'], 'case')}")
+        for note in pushed["notes"]:
+            click.echo(one_line(note))
