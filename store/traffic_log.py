@@ -2,11 +2,16 @@
 
 import hashlib
 from datetime import UTC, datetime, timedelta
+from typing import Any
 from uuid import uuid4
 
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ..schemas.errors import StoreError
 from ..schemas.tables import all_tables
 from ..schemas.tables.table import Table
-from ..schemas.tables.traffic import INGESTS, PRIVATE_PREFIX
+from ..schemas.tables.traffic import EXPIRIES, INGESTS, PRIVATE_PREFIX
 from .store import Store
 from .traffic import ingest_of
 
@@ -44,17 +49,29 @@ def next_number(store: Store) -> int:
     return max((int(ingest_of(key)) for key in store.keys(INGESTS)), default=0) + 1
 
 
-def commit(
-    store: Store, number: int, ingest_id: str, key_id: str | None, events: int = 0, repeats: int = 0, rejected: int = 0
-) -> bool:
+def commit(store: Store, number: int, ingest_id: str, key_id: str | None, fields: dict[str, Any] | None = None) -> bool:
     """Write the marker. False if another change took the number, so that what was read before is out of date."""
-    counts = {"events": events, "repeats": repeats, "rejected": rejected}
-    marker = {"ingest_id": ingest_id, "ingested_at": datetime.now(UTC), "key_id": key_id, **counts}
-    name = f"{number:09}"
-    if store.write_rows(INGESTS, [marker], name):
+    marker = {"ingest_id": ingest_id, "ingested_at": datetime.now(UTC), "key_id": key_id}
+    marker |= {"events": 0, "repeats": 0, "rejected": 0} | (fields or {})
+    if store.write_rows(INGESTS, [marker], f"{number:09}"):
         return True
     # S3 also refuses the retry of a write whose first answer was lost.
-    return store.read_rows(INGESTS)[number - 1]["ingest_id"] == ingest_id
+    return (marker_of(store, number) or {}).get("ingest_id") == ingest_id
+
+
+def marker_of(store: Store, number: int) -> dict[str, Any] | None:
+    if (content := store.backend.read(key := f"{INGESTS.prefix}/{number:09}.parquet")) is None:
+        return None
+    try:
+        rows = pq.ParquetFile(pa.BufferReader(content), pre_buffer=False).read(use_threads=False)
+    except (pa.ArrowException, OSError) as error:
+        raise StoreError(f"{store.url(key)} is damaged; restore it from a backup") from error
+    return INGESTS.conformed(rows).to_pylist()[0]
+
+
+def expired_through(store: Store) -> str:
+    """The last day whose events retention has removed, or nothing."""
+    return max((row["through"] for row in store.read_rows(EXPIRIES)), default="")
 
 
 def private_tables() -> list[Table]:

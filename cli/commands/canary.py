@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("plan")
-@click.option("--ingest", "events", metavar="FILE|FOLDER|S3", help="First ingest these, as `traffic ingest` does.")
+@click.option(
+    "--ingest", "events", metavar="FILE|FOLDER|S3", help="First ingest these, as `traffic ingest --only-new` does."
+)
 @store_option
 @tracked_option
 @json_option

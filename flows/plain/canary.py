@@ -16,7 +16,7 @@ def check_canary(
     policy: str | Path | None = None,
     store: str | Path | None = None,
 ) -> CanaryDecision:
-    """Decide on a canary from the stored traffic, after ingesting `events` (a file, a folder or S3) if given.
+    """Decide on a canary from the stored traffic, after ingesting what is new in `events` (a file, a folder or S3).
 
     `policy` is the privacy policy for that ingest.
     """
@@ -25,5 +25,5 @@ def check_canary(
         events, opened = EXAMPLE_EVENTS, Store(opened.url(EXAMPLE_STORE))
     register_plan(opened, terms)
     if events:
-        check_ingest(ingest_traffic(events, store=opened.location, policy=policy))
+        check_ingest(ingest_traffic(events, store=opened.location, policy=policy, only_new=True))
     return decide_canary(opened, terms)

@@ -1,5 +1,6 @@
 """A window's events, summed by side and category in SQL. No single event reaches Python."""
 
+import math
 from datetime import timedelta
 from typing import Any
 
@@ -83,13 +84,20 @@ def observe(store: Store, plan: CanaryPlan) -> tuple[Observed, list[str]]:
 
 
 def _rejected(space: Workspace, events: Relation) -> float:
-    """A rejected row has no time to go by, so each ingest's are shared out as its other rows were."""
-    in_window = dict(space.run(f"SELECT ingest_id, count(*) FROM {events} GROUP BY ingest_id"))
-    return sum(
-        row["rejected"] * in_window[row["ingest_id"]] / max(row["events"] + row["repeats"], 1)
-        for row in ingests(space.store)
-        if row["ingest_id"] in in_window
-    )
+    """A rejected row has no time to go by, so each ingest's are shared out as its other rows were.
+
+    Those of an ingest with no new event go with the one before it, whose share they can only raise.
+    """
+    in_window = space.run(f"SELECT ingest_id, count(*) FROM {events} GROUP BY ingest_id")
+    shares: dict[str, float] = {}
+    owner, rejected, rows = "", 0, 0
+    for marker in ingests(space.store):
+        if marker["events"]:
+            owner, rejected, rows = marker["ingest_id"], 0, 0
+        rejected += marker["rejected"] - (marker["recovered"] or 0)
+        rows += marker["events"] + marker["repeats"]
+        shares[owner] = max(rejected / max(rows, 1), shares.get(owner, -math.inf))
+    return max(sum(number * shares[ingest_id] for ingest_id, number in in_window), 0)
 
 
 def _side(space: Workspace, sides: Relation, numbered: Relation, is_canary: bool, categories: int) -> Side:

@@ -29,6 +29,7 @@ STAGED = pa.schema(
         *(field for field in TRAFFIC_TEXT.arrow_schema if field.name in TEXT_FIELDS),
         ("expires_on", pa.date32()),
         ("text_hash", pa.int64()),
+        ("was_rejected", pa.bool_()),
         ("position", pa.int64()),
     ]
 )

@@ -12,32 +12,36 @@ from ..readers.files import fetched
 from ..readers.rows import Unreadable
 from ..redaction.policy import KEY_VARIABLE
 from .events import EventMaker, Rejected
+from .ledger import Ledger
 from .routes import learn_routes
 from .sources import rows_of
 from .spans import is_export
-from .traces import (
-    UNKNOWN_VERSION,
-    Span,
-    failed_request,
-    is_of_a_model,
-    routes_to_the_model,
-    row_of,
-    spool,
-    spooled_traces,
-)
+from .spooling import Origin, spool, spooled_extents, spooled_traces
+from .traces import UNKNOWN_VERSION, Span, failed_request, is_of_a_model, routes_to_the_model, row_of
 
 Events = Iterator[tuple[str, dict[str, Any]]]
 
 
 def read_events(
-    space: Workspace, files: list[str], columns: dict[str, str], maker: EventMaker, report: Ingest
+    space: Workspace,
+    files: list[str],
+    columns: dict[str, str],
+    maker: EventMaker,
+    report: Ingest,
+    ledger: Ledger | None,
 ) -> Events:
     path = space.folder / "spans.jsonl"
     problem = None
     with path.open("w", encoding="utf-8") as spans:
         try:
-            for location in files:
-                yield from _of_file(location, columns, maker, report, spans)
+            for number, location in enumerate(files):
+                yield from _of_file(Origin(location, number, is_new=True), columns, maker, report, spans)
+            spans.flush()
+            if ledger and spans.tell():
+                extents = {files[number]: extent for number, extent in spooled_extents(space, str(path)).items()}
+                for number, location in enumerate(ledger.neighbours(extents), len(files)):
+                    # What it rejects has been reported.
+                    yield from _of_file(Origin(location, number, is_new=False), columns, maker, Ingest(), spans)
         except InputError as error:
             problem = maker.redactor.text(re.sub(r"(?s) \(near .*\);", ";", str(error)))
     # Raised out here, so that no traceback holds the first error, which may quote the file.
@@ -52,8 +56,8 @@ def read_events(
         report.notes.append(f"User ids were dropped, since {KEY_VARIABLE} is not set; erase cannot find these events.")
 
 
-def _of_file(location: str, columns: dict[str, str], maker: EventMaker, report: Ingest, spans: TextIO) -> Events:
-    with fetched(location) as file:
+def _of_file(origin: Origin, columns: dict[str, str], maker: EventMaker, report: Ingest, spans: TextIO) -> Events:
+    with fetched(origin.location) as file:
         name = maker.redactor.version(file.name)
         for line, row in rows_of(file, columns):
             place = f"{name}, {line}"
@@ -61,8 +65,8 @@ def _of_file(location: str, columns: dict[str, str], maker: EventMaker, report: 
                 if isinstance(row, Unreadable):
                     raise Rejected("is not a JSON object that gives each key once")
                 if is_export(row):
-                    spool(row, place, maker, spans)
-                else:
+                    spool(row, origin, place, maker, spans)
+                elif origin.is_new:
                     yield place, maker.event(row)
             except Rejected as error:
                 report.reject(place, str(error))
@@ -79,7 +83,9 @@ def _of_traces(space: Workspace, path: str, maker: EventMaker, report: Ingest) -
                 unversioned += 1
             unknown += row["status"] is None
             user_hash = row.pop("user_hash")
-            yield place, maker.event(row, user_hash)
+            # If an earlier ingest saw the model's spans and the event is new, that one rejected the trace.
+            was_rejected = is_of_a_model([span for span in spans if not span["is_new"]]) or None
+            yield place, maker.event(row, user_hash) | {"was_rejected": was_rejected}
         except Rejected as error:
             report.reject(place, str(error))
     if unknown:

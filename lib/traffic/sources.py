@@ -1,9 +1,10 @@
 """The files that an ingest names, and their rows. A row that cannot be read does not stop the others."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 
-from ...schemas.errors import InputError
+from ...schemas.errors import InputError, StoreError
 from ...schemas.sources import FILE_ENDINGS
 from ..readers.files import LocalFile
 from ..readers.limits import MAX_ROW_BYTES
@@ -11,24 +12,35 @@ from ..readers.rows import Rows, read_rows
 from ..readers.sheets import field_name
 
 
-def list_files(source: str) -> list[str]:
-    """A file, or the files of a known kind under a folder or an S3 prefix."""
+def list_files(source: str) -> dict[str, str | None]:
+    """A file, or the files of a known kind under a folder or an S3 prefix. Each has a stamp that changes when it does."""
     if source.startswith("s3://"):
-        from ...store.s3 import Bucket  # boto3 is slow to import
+        from ...store.traffic_sources import Deliveries  # boto3 is slow to import
 
         if _format(source):
-            return [source]
-        names = Bucket(source).keys("")
+            prefix, _, key = source.rpartition("/")
+            with suppress(StoreError):  # reading it will say why
+                return {source: Deliveries(prefix).etag(key)}
+            return {source: None}
+        stamps = Deliveries(source).etags()
     elif "://" in source:
         raise InputError("Events are read from a file, a folder or s3://bucket/prefix")
     elif Path(source).is_dir():
-        names = sorted(path.relative_to(source).as_posix() for path in Path(source).rglob("*") if path.is_file())
+        paths = (path for path in Path(source).rglob("*") if path.is_file())
+        stamps = {path.relative_to(source).as_posix(): _stamp(path) for path in paths}
     else:
-        return [source]
+        return {source: _stamp(Path(source))}
     # Writers keep their unfinished files under such names.
-    names = [name for name in names if not any(part.startswith((".", "_")) for part in name.split("/"))]
+    names = [name for name in sorted(stamps) if not any(part.startswith((".", "_")) for part in name.split("/"))]
     # A YAML file beside the events is more likely a plan or a policy.
-    return [f"{source.rstrip('/')}/{name}" for name in names if _format(name) not in (None, "yaml")]
+    return {f"{source.rstrip('/')}/{name}": stamps[name] for name in names if _format(name) not in (None, "yaml")}
+
+
+def _stamp(path: Path) -> str | None:
+    """A copy can keep its original's size and time of modification, but not its inode and time of change."""
+    with suppress(OSError):  # reading it will say why
+        found = path.stat()
+        return f"{found.st_size}-{found.st_mtime_ns}-{found.st_ctime_ns}-{found.st_ino}"
 
 
 def rows_of(file: LocalFile, columns: dict[str, str]) -> Rows:

@@ -1,15 +1,19 @@
 """Storing the events that are new, all at once or not at all."""
 
+from contextlib import suppress
+
+import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
+from tenacity import retry, retry_if_exception_type, stop_after_attempt
 
 from ...schemas.errors import StoreError
 from ...schemas.ingests import MAX_LISTED_REJECTIONS, Ingest, Rejection
 from ...schemas.tables.table import Table
 from ...schemas.tables.traffic import ERASURES, EVENTS, TRAFFIC_TEXT
 from ...store.store import partition_prefix, partition_values
-from ...store.traffic import attach_events, ingests
-from ...store.traffic_log import MACROS, commit, new_ingest_id, next_number
+from ...store.traffic_ids import Marker, attach_namesakes, next_after, update_index
+from ...store.traffic_log import MACROS, commit, expired_through, new_ingest_id
 from ...store.workspace import Workspace, sql_beside, sql_text
 
 _TRIES = 50
@@ -21,35 +25,52 @@ def store_new(space: Workspace, key_id: str | None, report: Ingest) -> None:
     store = space.store
     space.run(MACROS)
     for _ in range(_TRIES):
-        number, ingest_id = next_number(store), new_ingest_id()
-        fates = _decide_fates(space, key_id)
-        new, repeats, conflicts = (fates.get(fate, 0) for fate in ("new", "repeat", "conflict"))
-        if not new:
+        ingest_id = new_ingest_id()
+        number, fates = _decide_fates(space, key_id)
+        report.accepted, report.duplicates, report.erased, report.expired, conflicts = (
+            fates.get(fate, 0) for fate in ("new", "repeat", "erased", "expired", "conflict")
+        )
+        rejected = report.rejected + conflicts
+        # A canary must learn of rejected rows even if no new event came with them.
+        if not (report.accepted or (rejected and report.has_readable_rows)):
             break
         # Erasure finds text through its event, so text is written second and removed first.
         events = _write(space, EVENTS, ingest_id, "true", 50_000)
         texts = _write(space, TRAFFIC_TEXT, ingest_id, "expires_on IS NOT NULL", 2000)
-        if commit(store, number, ingest_id, key_id, new, repeats, report.rejected + conflicts):
-            report.texts_kept = space.value(
-                "SELECT count(expires_on) FROM incoming JOIN fates USING (position) WHERE fate = 'new'"
-            )
+        texts_kept, recovered = space.run(
+            "SELECT count(expires_on), count(was_rejected) FROM incoming JOIN fates USING (position) WHERE fate = 'new'"
+        )[0]
+        counts = {"events": report.accepted, "repeats": report.duplicates, "rejected": rejected, "recovered": recovered}
+        days = [partition_values(key)["day"] for key in events]
+        if commit(store, number, ingest_id, key_id, counts | {"days": days}):
+            report.texts_kept = texts_kept
+            with suppress(StoreError, duckdb.Error):  # the events are stored, and the next ingest indexes them
+                update_index(space)
             break
         store.backend.delete(texts)
         store.backend.delete(events)
     else:
         raise StoreError("Other ingests keep finishing first, and nothing was stored; try again")
-    report.accepted, report.duplicates, report.erased = new, repeats, fates.get("erased", 0)
     if conflicts:
         _report_conflicts(space, report, conflicts)
 
 
-def _decide_fates(space: Workspace, key_id: str | None) -> dict[str, int]:
-    attach_events(space, "stored")
+# Another ingest may merge the index's files away between their listing and their reading.
+@retry(retry=retry_if_exception_type((StoreError, duckdb.Error)), stop=stop_after_attempt(4), reraise=True)
+def _attach_stored(space: Workspace) -> tuple[int, list[Marker]]:
+    cover = update_index(space)
+    return next_after(cover), attach_namesakes(space, "stored", cover, "incoming")
+
+
+def _decide_fates(space: Workspace, key_id: str | None) -> tuple[int, dict[str, int]]:
+    """Also gives the number that the ingest must take, for which these fates hold."""
+    number, markers = _attach_stored(space)
     space.attach("erasures", ERASURES)
-    same_key = [row["ingest_id"] for row in ingests(space.store) if row["key_id"] == key_id]
+    same_key = [marker["ingest_id"] for marker in markers if marker["key_id"] == key_id]
     space.attach_rows("same_key", pa.table({"ingest_id": pa.array(same_key, pa.string())}))
+    space.run(f"SET VARIABLE expired_through = {sql_text(expired_through(space.store))}")
     space.run(sql_beside(__file__, "fates"))
-    return dict(space.run("SELECT fate::TEXT, count(*) FROM fates GROUP BY ALL"))
+    return number, dict(space.run("SELECT fate::TEXT, count(*) FROM fates GROUP BY ALL"))
 
 
 def _write(space: Workspace, table: Table, ingest_id: str, condition: str, batch_rows: int) -> list[str]:

@@ -1,47 +1,14 @@
-"""One event a trace. A trace's spans may lie in any order in any of an ingest's files."""
+"""One event a trace."""
 
-import json
-from collections.abc import Iterator
-from itertools import groupby
 from operator import itemgetter
-from typing import Any, TextIO
+from typing import Any
 
-from ...store.workspace import Workspace, sql_text
 from . import values
-from .events import TEXT_FIELDS, EventMaker, Rejected
-from .spans import spans_of
+from .events import Rejected
 
 Span = dict[str, Any]
 
 UNKNOWN_VERSION = "unknown"
-_BATCH_SPANS = 2000
-
-
-def spool(export: dict[str, Any], place: str, maker: EventMaker, file: TextIO) -> None:
-    """Set an export's spans aside, with their user ids hashed and their text dropped or redacted."""
-    try:
-        spans = list(spans_of(export))
-        for span in spans:
-            user_id = values.label(span["own"].pop("user_id", None) or span["fields"].get("user_id") or "")
-            span["fields"].pop("user_id", None)
-            if user_id:
-                span["fields"]["user_hash"] = maker.hash_user(user_id)
-            for fields in (span["fields"], span["own"]):
-                text = {name: fields.pop(name) for name in TEXT_FIELDS if name in fields}
-                fields.update(maker.redacted_text(text, user_id) if maker.text_days else {})
-    except (KeyError, TypeError, ValueError, AttributeError):
-        raise Rejected("is not a trace export in OTLP's JSON encoding") from None
-    for span in spans:
-        file.write(json.dumps({"trace": span["trace"], "span": json.dumps(span | {"place": place})}) + "\n")
-
-
-def spooled_traces(space: Workspace, path: str) -> Iterator[list[Span]]:
-    columns = "columns = {trace: 'TEXT', span: 'TEXT'}, format = 'newline_delimited'"
-    ordered = space.db.sql(f"SELECT trace, span FROM read_json({sql_text(path)}, {columns}) ORDER BY trace")
-    rows = (row for batch in ordered.to_arrow_reader(_BATCH_SPANS) for row in batch.to_pylist())
-    for _, group in groupby(rows, itemgetter("trace")):
-        # An exporter that retries sends a span twice.
-        yield list({span["id"]: span for span in (json.loads(row["span"]) for row in group)}.values())
 
 
 def is_of_a_model(spans: list[Span]) -> bool:

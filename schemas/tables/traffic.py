@@ -46,11 +46,35 @@ INGESTS = Table(
     (
         INGEST_ID,
         Column("ingested_at", TIME, "When its events became visible."),
-        Column("events", INTEGER, "New events. An erasure has a row too, with none.", at_least=0),
+        Column(
+            "events",
+            INTEGER,
+            "New events. An erasure has a row too, as has an ingest that only rejected rows.",
+            at_least=0,
+        ),
         Column("repeats", INTEGER, "Rows that repeated an event.", at_least=0),
         Column("rejected", INTEGER, "Rows that were rejected.", at_least=0),
         Column("key_id", TEXT, "Tells which key hashed its user ids.", nullable=True),
+        Column("days", TEXTS, "The days of its new events.", nullable=True),
+        Column("recovered", INTEGER, "New events from traces that had been rejected as incomplete.", nullable=True),
     ),
+    key=ONE_ROW,
+)
+
+EVENT_IDS = Table(
+    "traffic/ids",
+    (),
+    (
+        Column("id_key", INTEGER, "A hash of an event's id."),
+        Column("number", INTEGER, "The number of its ingest's marker."),
+        Column("day", TEXT, "The event's day."),
+    ),
+)
+
+EXPIRIES = Table(
+    "traffic/expiries",
+    (),
+    (Column("through", TEXT, "The last day whose events retention has removed. They are not taken again."),),
     key=ONE_ROW,
 )
 

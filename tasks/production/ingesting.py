@@ -7,6 +7,7 @@ from ...lib.display.progress import log
 from ...lib.display.wording import count
 from ...lib.readers.staging import stage
 from ...lib.traffic.events import FIELDS, STAGED, EventMaker
+from ...lib.traffic.ledger import Ledger
 from ...lib.traffic.reading import read_events
 from ...lib.traffic.sources import list_files
 from ...lib.traffic.storing import store_new
@@ -27,19 +28,29 @@ def ingest_events(
     timezone: str | None,
     versions: dict[str, str],
     columns: dict[str, str],
+    only_new: bool = False,
 ) -> Ingest:
     for given, known in ((columns, FIELDS), (versions, VERSION_COLUMNS)):
         if unknown := [name for name in given if name not in known]:
             raise InputError(f"An event has no field '{unknown[0]}'; {suggest(unknown[0], known)}")
     maker = EventMaker(policy, _zone(timezone), {VERSION_COLUMNS[part]: value for part, value in versions.items()})
-    files = list(dict.fromkeys(file for source in sources for file in list_files(source)))
-    report = Ingest(files=len(files), notes=[] if files else ["No file of events was found."])
+    stamps = {file: stamp for source in sources for file, stamp in list_files(source).items()}
+    ledger = Ledger(store, sources, [timezone, versions, columns], stamps) if only_new else None
+    files = ledger.new_files if ledger else list(stamps)
+    report = Ingest(files=len(files), unchanged_files=len(stamps) - len(files))
+    if not stamps:
+        report.notes.append("No file of events was found.")
+    if report.unchanged_files:
+        report.notes.append(f"Passed over {count(report.unchanged_files, 'file')} that had been read before.")
     with Workspace(store) as space:
         if "PASSLINE_MEMORY_LIMIT" not in os.environ:
             space.configure("memory_limit", "400MB")  # Python holds batches beside it
-        events = enumerate(read_events(space, files, columns, maker, report))
-        if stage(space, "incoming", STAGED, ((place, event | {"position": n}) for n, (place, event) in events)):
+        events = enumerate(read_events(space, files, columns, maker, report, ledger))
+        staged = stage(space, "incoming", STAGED, ((place, event | {"position": n}) for n, (place, event) in events))
+        if staged or report.rejected:
             store_new(space, maker.key.id, report)
+    if ledger and not report.is_all_rejected:
+        ledger.save()
     for reason, rows in report.reasons.items():
         log.warning("Rejected %s: %s", count(rows, "row"), reason)
     return report

@@ -2,7 +2,9 @@ import json
 
 import pytest
 from passline.flows import ingest_traffic
+from passline.lib.monitoring.observing import observe
 from passline.lib.traffic.spans import spans_of
+from passline.schemas.canaries import CanaryPlan
 from passline.schemas.tables.traffic import TRAFFIC_TEXT
 from passline.store.store import Store
 
@@ -170,6 +172,23 @@ def test_a_request_that_fails_before_the_model_counts_at_the_models_routes_alone
         ("7", "rate_limited", "1.5"),
         ("8", "http_error", "1.5"),
     ]
+
+
+@pytest.mark.parametrize("first", ["the call", "the root"])
+def test_a_trace_is_whole_though_its_first_file_is_no_longer_new(traffic, project, first):
+    halves = [span(1, 2, 1, (5, 800), **chat(7)), request(1)][:: 1 if first == "the call" else -1]
+    a_day_before = span(4, 2, 1, (-86_400_000, -86_399_000), **chat())
+    project.write("in/0.jsonl", [export(a_day_before)])
+    reports = []
+    for n, half in enumerate(halves, 2):
+        project.write(f"in/{n}.jsonl", [export(half, span(n, 1, **chat(1)))])
+        reports.append(ingest_traffic.fn(project.folder / "in", store=project.store, only_new=True))
+
+    assert (reports[1].files, reports[1].accepted, reports[1].duplicates, reports[1].rejected) == (1, 2, 0, 0)
+    assert project.sql("SELECT list(input_tokens ORDER BY id) FROM traffic") == [([7, 1, 1],)]
+    plan = {"name": "p", "control": "1.4", "canary": "1.5", "rollback_to": "1.4", "stop": {"error_rate": {"max": 1}}}
+    plan = CanaryPlan.model_validate(plan | {"window": {"start": "2025-12-01T12:00:00Z", "hours": 1}})
+    assert observe(Store(project.store), plan)[0].rejected == 1  # the trace of the day before, which stays incomplete
 
 
 def test_an_unfamiliar_finish_reason_is_not_taken_for_success(traffic, project):

@@ -21,6 +21,7 @@ _SHOWN = 10
 @click.option("--timezone", metavar="ZONE", help="The zone of timestamps that name none, such as UTC or Europe/Berlin.")
 @version_option("events that name none")
 @column_option
+@click.option("--only-new", is_flag=True, help="Pass over files that such an ingest has read, until they change.")
 @click.option("--strict", is_flag=True, help="Exit 2 if any row is rejected. The others are stored all the same.")
 @store_option
 @tracked_option
@@ -40,8 +41,9 @@ def _print_ingest(report: "Ingest") -> None:
     from ....lib.display.wording import count
 
     erased = f", {report.erased:,} of erased users" if report.erased else ""
+    expired = f", {report.expired:,} of expired days" if report.expired else ""
     click.echo(
-        f"{count(report.accepted, 'new event')}, {count(report.duplicates, 'duplicate')}{erased}, "
+        f"{count(report.accepted, 'new event')}, {count(report.duplicates, 'duplicate')}{erased}{expired}, "
         f"{report.rejected:,} rejected. Text was kept for {report.texts_kept:,}."
     )
     for rejection in report.rejections[:_SHOWN]:

@@ -6,7 +6,8 @@ CREATE OR REPLACE TEMP MACRO measures(e) AS hash((
 
 CREATE OR REPLACE TEMP TABLE sent AS
 SELECT position, md5_number(id_hash(id)) AS key, measures(e) AS measures, text_hash, prompt_version,
-       if(user_hash IS NULL, NULL, hash(user_hash)) AS person
+       if(user_hash IS NULL, NULL, hash(user_hash)) AS person,
+       timestamp::DATE::TEXT <= getvariable('expired_through') AS has_expired
 FROM incoming AS e;
 
 CREATE OR REPLACE TEMP TABLE erased AS
@@ -29,13 +30,14 @@ CREATE OR REPLACE TEMP TABLE fates AS
 SELECT sent.position,
        CASE
            WHEN key IN (FROM erased) THEN 'erased'
+           WHEN has_expired THEN 'expired'
            WHEN sent.position = standing.position THEN 'new'
            WHEN sent.measures <> standing.measures OR sent.person <> standing.person
                 OR sent.text_hash <> standing.text_hash
                 -- An earlier Passline read no prompt version from some traces.
                 OR sent.prompt_version <> standing.prompt_version THEN 'conflict'
            ELSE 'repeat'
-       END::ENUM ('erased', 'new', 'conflict', 'repeat') AS fate
+       END::ENUM ('erased', 'expired', 'new', 'conflict', 'repeat') AS fate
 FROM sent JOIN standing USING (key);
 
 DROP TABLE sent;
