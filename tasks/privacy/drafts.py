@@ -10,6 +10,7 @@ from ...lib.redaction.redactor import Redactor
 from ...schemas.cases import LABELS
 from ...schemas.errors import InputError
 from ...schemas.privacy import Draft, Policy
+from ...schemas.tables.datasets import CASES
 from ...schemas.tables.traffic import DRAFTS
 from ...store.holdout import current_user
 from ...store.store import Store
@@ -21,8 +22,8 @@ _EXPECTATIONS = [name for name, label in LABELS.items() if label.expects]
 _ORIGIN = ("event", "app_version", "prompt_version", "model", "index_version")
 
 
-def add_draft(store: Store, event: str, reason: str, policy: Policy) -> Draft:
-    """An event has one draft; confirming it again returns that."""
+def add_draft(store: Store, event: str, reason: str, policy: Policy, by: str | None = None) -> Draft:
+    """An event has one draft; confirming it again returns that. `by` is who confirms, by default the current user."""
     if not reason.strip():
         raise InputError("--reason is blank; say what went wrong")
     hashed = id_hash(event)
@@ -38,7 +39,7 @@ def add_draft(store: Store, event: str, reason: str, policy: Policy) -> Draft:
     draft = {
         "id": found[0]["id"],
         "reason": Redactor(policy.redact).text(reason),
-        "confirmed_by": current_user(),
+        "confirmed_by": by or current_user(),
         "confirmed_at": datetime.now(UTC),
     }
     store.write_rows(DRAFTS, [draft], hashed, **{name: found[0][name] for name in DRAFTS.partitions})
@@ -84,6 +85,15 @@ def reviewed_cases(store: Store, reviews: str) -> list[tuple[str, dict[str, Any]
 
     with fetched(reviews) as file:
         return list(converted(file, read_rows(file, key_column="event"), case))
+
+
+def accepted_only_in(store: Store, version: str, other: str) -> list[str]:
+    """The cases from production that one dataset version has and another lacks."""
+    with Workspace(store) as space:
+        space.attach("one", CASES, dataset_version=version)
+        space.attach("other", CASES, dataset_version=other)
+        query = "SELECT case_id FROM one ANTI JOIN other USING (case_id) WHERE starts_with(case_id, $start) ORDER BY 1"
+        return [case_id for (case_id,) in space.run(query, start=case_id_of(""))]
 
 
 def _says_something(value: Any) -> bool:
