@@ -44,10 +44,10 @@ COMMANDS = {
 def main() -> None:
     with TemporaryDirectory(prefix="passline-history-") as scratch, _minio(Path(scratch)) as has_minio:
         folder = Path(scratch)
-        _write_suite(folder)
+        write_suite(folder)
         night = evaluate.fn(folder, "app", store=folder / "one")
         promote(Store(folder / "one"), night.candidate.run_id)
-        _repeat_night(folder / "one", folder / "year", night.candidate.run_id, night.comparison_id)
+        repeat_night(folder / "one", folder / "year", night.candidate.run_id, night.comparison_id)
         places = {"Folder": [str(folder / "one"), str(folder / "year")]}
         if has_minio:
             places["MinIO"] = [_upload(folder / "one"), _upload(folder / "year")]
@@ -70,7 +70,7 @@ def main() -> None:
             print_row(name, *(f"{median(turn[side] for turn in place):.1f} s" for place in turns))
 
 
-def _write_suite(folder: Path) -> None:
+def write_suite(folder: Path) -> None:
     cases = [{"id": n, "question": f"q{n}", "answers": [f"{n} days"], "category": f"c{n % 8}"} for n in range(CASES)]
     outputs = [
         {"id": n, "output": f"{n} days" if n % 20 else "no", "latency_ms": n, "cost": 0.01} for n in range(CASES)
@@ -80,7 +80,7 @@ def _write_suite(folder: Path) -> None:
     (folder / "suite.yaml").write_text(SUITE)
 
 
-def _repeat_night(one: Path, year: Path, run_id: str, comparison_id: str) -> None:
+def repeat_night(one: Path, year: Path, run_id: str, comparison_id: str) -> None:
     """Copy one real night's files under new ids and earlier times, which is far quicker than running each."""
     shutil.copytree(one, year)
     keys = [path.relative_to(one).as_posix() for path in one.rglob("*.parquet")]

@@ -1,5 +1,6 @@
 """Saving and finding the record of a run."""
 
+import json
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from itertools import groupby
@@ -7,10 +8,11 @@ from typing import Any
 
 from ..schemas.errors import InputError
 from ..schemas.plans import RunPlan
-from ..schemas.tables.runs import RUNS, UNFINISHED_OUTPUTS, UNFINISHED_PLANS
+from ..schemas.tables.runs import GRADINGS, RUNS, UNFINISHED_OUTPUTS, UNFINISHED_PLANS
 from ..schemas.values import canonical_json
+from .damage import damaged
 from .holdout import record_use
-from .store import Store, partition_values
+from .store import Store, partition_prefix, partition_values
 
 _TO_THE_SECOND = len("20261201-020000")
 
@@ -52,6 +54,13 @@ def load_finished(store: Store, run_id: str, suite: str | None = None) -> RunPla
     if not is_finished(store, plan):
         raise InputError(f"Run {run_id} is unfinished; finish it with `passline resume {run_id}`")
     return plan
+
+
+def grading_settings(store: Store, **key: str) -> dict[str, Any]:
+    """The checks of a grading that something else in the store refers to."""
+    if rows := store.read_rows(GRADINGS, **key):
+        return json.loads(rows[0]["settings"])
+    raise damaged(store.location, f"{partition_prefix(GRADINGS, key)}data.parquet", "missing")
 
 
 def newest_runs(store: Store, suite: str) -> Iterator[RunPlan]:

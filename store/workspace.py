@@ -80,7 +80,7 @@ class Workspace:
         try:
             # Streamed rows bring DuckDB's errors through Arrow.
             if isinstance(error, duckdb.Error | pa.ArrowException | OSError):
-                self._refuse_unreadable()
+                self.refuse_unreadable()
         finally:
             self._close(keep_engine=is_brief and not error and not self._is_reconfigured)
         if isinstance(error, duckdb.OutOfMemoryException):
@@ -89,7 +89,7 @@ class Workspace:
         if isinstance(error, duckdb.IOException):
             raise StoreError(f"A stored or temporary file failed: {error}") from error
 
-    def _refuse_unreadable(self) -> None:
+    def refuse_unreadable(self) -> None:
         for key, path in self._stored.items():
             if path.is_file() and is_unreadable(pa.OSFile(str(path))):
                 raise damaged(self.store.location, key)

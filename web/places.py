@@ -11,9 +11,7 @@ from ..lib.display.addresses import address
 from ..lib.reports.tables import Shown
 from ..lib.workbench.filters import Filters
 from ..lib.workbench.finding import NotFound, side_by_side
-from ..schemas.errors import StoreError
 from ..schemas.plans import RunPlan
-from ..schemas.tables.comparisons import COMPARISONS
 from ..store.comparisons import find_comparison
 from ..store.runs import find_plan
 from ..store.store import Store
@@ -52,8 +50,6 @@ class Place:
         self.shown: Shown | None
         if id := ids.get("comparison"):
             if not (comparison := find_comparison(store, id)):
-                if store.keys(COMPARISONS, comparison_id=id):
-                    raise StoreError(f"The file comparison.json of {id} is gone; compare its runs again to restore it")
                 raise NotFound(f"The store has no comparison '{id}'. Retention may have removed it.")
             self.parts, self.shown = ["comparisons", id], Shown.of(comparison)
             ids = {"run": comparison.candidate.run_id, "baseline": comparison.baseline and comparison.baseline.run_id}

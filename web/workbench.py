@@ -10,6 +10,7 @@ from pathlib import Path
 from threading import Lock
 from typing import Any, cast
 
+import duckdb
 from cachetools import TTLCache
 
 from ..lib.redaction.policy import load_policy
@@ -47,6 +48,15 @@ class _ReadOnly:
         return getattr(self._backend, name)
 
 
+@contextmanager
+def _naming_damage(space: Workspace) -> Iterator[None]:
+    try:
+        yield
+    except duckdb.Error:
+        space.refuse_unreadable()
+        raise
+
+
 class Opened:
     """A run or a comparison in a workspace of its own, which one request uses at a time."""
 
@@ -54,13 +64,13 @@ class Opened:
         self.lock, space, redactor = Lock(), Workspace(store), redaction and Redactor(redaction)
         # Not closed when it leaves the cache, since a request may still be using it.
         weakref.finalize(self, space.__exit__, None, None, None)
-        if comparison := shown.comparison:
-            self.tables = Records(
-                space, redacted_comparison(comparison, redactor) if redactor else comparison, redactor
-            )
-        else:
-            self.tables = Tables(space, shown, redactor)
-        self.listing = Listing(self.tables)
+        with _naming_damage(space):
+            if comparison := shown.comparison:
+                comparison = redacted_comparison(comparison, redactor) if redactor else comparison
+                self.tables = Records(space, comparison, redactor)
+            else:
+                self.tables = Tables(space, shown, redactor)
+            self.listing = Listing(self.tables)
 
     @cached_property
     def report(self) -> dict[str, Any]:
@@ -124,7 +134,7 @@ class Workbench:
         with self._opening:
             self._open[key] = opened
         try:
-            with opened.lock:
+            with opened.lock, _naming_damage(opened.tables.space):
                 opened.listing.refresh()
                 yield opened
         except InputError:

@@ -1,6 +1,5 @@
 """The cases that a ranking's page shows, each with its output from every variant."""
 
-import json
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,10 +7,11 @@ import pyarrow as pa
 
 from ...schemas.plans import GradedRun
 from ...schemas.tables.datasets import CASES
-from ...schemas.tables.runs import GRADES, GRADINGS, OUTPUTS, STEPS
+from ...schemas.tables.runs import GRADES, OUTPUTS, STEPS
 from ...schemas.tables.table import Table
 from ...store.holdout import may_show_sql
 from ...store.relations import given_rows, new_table, new_view, stored_rows
+from ...store.runs import grading_settings
 from ...store.thinking import thinking_apart
 from ...store.workspace import Workspace
 from ..redaction.redactor import Redactor
@@ -57,7 +57,7 @@ def read_shown(
         define_redaction(space, redactor)
     dataset = stored_rows(space, CASES, dataset_version=runs[0].dataset_version)
     grades = _of_all(space, GRADES, [run.key for run in runs])
-    silent = json.loads(space.store.read_rows(GRADINGS, **runs[0].key)[0]["settings"])["silent_checks"]
+    silent = grading_settings(space.store, **runs[0].key)["silent_checks"]
     # Of several trials, the one that decides the case's outcome.
     results = new_table(
         space,

@@ -1,6 +1,5 @@
 """The stored rows of the one or two graded runs that a page shows."""
 
-import json
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, Self
@@ -8,10 +7,10 @@ from typing import Any, NamedTuple, Self
 from ...schemas.results import Comparison
 from ...schemas.tables.comparisons import CHANGES
 from ...schemas.tables.datasets import CASES
-from ...schemas.tables.runs import GRADES, GRADINGS, OUTPUTS, STEPS
+from ...schemas.tables.runs import GRADES, OUTPUTS, STEPS
 from ...schemas.tables.table import Table
 from ...store.relations import Relation
-from ...store.runs import load_plan
+from ...store.runs import grading_settings, load_plan
 from ...store.workspace import Workspace, sql_beside, sql_text
 from ..redaction.redactor import Redactor
 from .figures import sides
@@ -73,7 +72,7 @@ class Tables:
         self.has_steps = any(space.store.keys(STEPS, **run, **grading) for run in runs)
         if self.has_steps:
             self._attach(STEPS, [run | grading for run in runs])
-        settings = json.loads(space.store.read_rows(GRADINGS, **self.plans["candidate"].key, **grading)[0]["settings"])
+        settings = grading_settings(space.store, **self.plans["candidate"].key, **grading)
         self.checks: list[dict[str, Any]] = settings["checks"]
         self.stages = group_checks(self.checks)
         self.silent_checks: list[str] = (

@@ -9,6 +9,7 @@ from ...schemas.tables.datasets import CASES
 from ...schemas.tables.runs import GRADES, GRADINGS, OUTPUTS
 from ...schemas.tables.table import Table
 from ...schemas.tables.trends import SCORES
+from ...store.damage import damaged
 from ...store.holdout import may_show, revealed_ids
 from ...store.store import Store, partition_prefix, partition_values
 from ...store.thinking import thinking_apart
@@ -76,7 +77,11 @@ def _keys(store: Store, table: Table, gradings: list[dict[str, str]]) -> list[st
     listed = (
         store.keys(table, suite=gradings[0]["suite"]) if gradings and "suite" in table.partitions else store.keys(table)
     )
-    return [key for key in listed if key.rpartition("/")[0] + "/" in folders]
+    keys = [key for key in listed if key.rpartition("/")[0] + "/" in folders]
+    # A night on which the case failed must not drop out unnoticed.
+    for folder in folders - {key.rpartition("/")[0] + "/" for key in keys}:
+        raise damaged(store.location, f"{folder}data.parquet", "missing")
+    return keys
 
 
 def _stored_id(space: Workspace, shown_id: str, redactor: Redactor | None) -> str | None:

@@ -1,6 +1,5 @@
 """Choosing judged answers for a second look."""
 
-import json
 from collections import Counter
 
 import pyarrow as pa
@@ -16,12 +15,11 @@ from ...schemas.results import Comparison
 from ...schemas.tables.comparisons import CHANGES, COMPARISONS
 from ...schemas.tables.datasets import CASES
 from ...schemas.tables.judges import JUDGE_INPUTS, PREFERENCES, REVIEW_ITEMS
-from ...schemas.tables.runs import GRADINGS
 from ...schemas.tables.table import TEXT
 from ...store.comparisons import find_comparison, read_comparison
 from ...store.holdout import may_show_sql, record_reveal
 from ...store.relations import Relation, given_rows, new_table, new_view, over, stored_rows
-from ...store.runs import load_finished
+from ...store.runs import grading_settings, load_finished
 from ...store.store import Store
 from ...store.workspace import Workspace
 from .synthetic import corrupted
@@ -61,8 +59,7 @@ def export_review(
         raise InputError(f"Run {now.run_id} was graded without a judge, so there are no verdicts to review")
     run = load_finished(store, now.run_id, comparison.suite)
     listed = run.key | {"dataset_version": now.dataset_version, "grader_version": now.grader_version.partition(".")[0]}
-    grading = store.read_rows(GRADINGS, **listed | {"grader_version": now.grader_version})[0]
-    rubrics = json.loads(grading["settings"]).get("rubrics", {})
+    rubrics = grading_settings(store, **listed | {"grader_version": now.grader_version}).get("rubrics", {})
     with Workspace(store) as space:
         define_matching(space)
         every_input = stored_rows(space, JUDGE_INPUTS, **listed)

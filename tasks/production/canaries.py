@@ -1,10 +1,12 @@
 """Registering a canary, and deciding on it."""
 
 from datetime import UTC, datetime
+from pathlib import Path
 
 from ...lib.display.progress import log
 from ...lib.display.wording import count
 from ...lib.monitoring.looks import look
+from ...lib.monitoring.page import render_canary
 from ...schemas.canaries import CanaryDecision, CanaryPlan
 from ...schemas.errors import InputError
 from ...schemas.ingests import Ingest
@@ -28,5 +30,11 @@ def check_ingest(ingest: Ingest) -> None:
 
 
 @step
-def decide_canary(store: Store, plan: CanaryPlan) -> CanaryDecision:
-    return look(store, plan, datetime.now(UTC))
+def decide_canary(store: Store, plan: CanaryPlan, out: str | Path | None = None) -> CanaryDecision:
+    decision = look(store, plan, datetime.now(UTC))
+    page = render_canary(store, decision)
+    store.publish(f"canary_reports/{plan.name}/report.html", page)
+    if out:
+        Path(out).parent.mkdir(parents=True, exist_ok=True)
+        Path(out).write_text(page, "utf-8")
+    return decision

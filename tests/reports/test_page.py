@@ -136,8 +136,8 @@ def test_transcripts_stand_side_by_side_and_open_where_they_part(visit, agent):
 
 
 def test_a_report_uses_its_room_and_says_where_the_rest_is(visit, many):
-    page = visit(many, "#case-c900")
-    assert page.locator("#case-c900 .body").is_visible()
+    page = visit(many, "#case-c800")
+    assert page.locator("#case-c800 .body").is_visible()
     assert page.locator(".case").count() == 1000
 
     page.evaluate("location.hash = 'case-c999'")

@@ -29,7 +29,7 @@ class Visitor(TestClient):
         found = re.search(r" of ([\d,]+) cases?\.", re.search(r'id="total".*?</p>', self.html(address), re.S)[0])
         return int(found[1].replace(",", "")) if found else 0
 
-    def send(self, address, status=200, name="first", **form):
+    def submit(self, address, status=200, name="first", **form):
         response = self.post(address, data={"name": name, **form})
         assert response.status_code == status, words(response.text)
         return response

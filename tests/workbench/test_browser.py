@@ -83,8 +83,8 @@ def test_every_screen_fits_a_phone_in_dark_mode_and_runs_nothing_from_data(full,
 def test_a_filter_has_an_address_and_back_restores_both_list_and_controls(full, site, new_page):
     page = new_page()
     page.goto(f"{site[1]}/comparisons/{full.blocked.comparison_id}")
-    page.locator(".stages li", has_text="Access").get_by_role("link").click()
-    page.get_by_text("of 16 cases").wait_for()
+    with page.expect_navigation():
+        page.locator(".stages li", has_text="Access").get_by_role("link").click()
     page.keyboard.press("/")
     page.keyboard.type("crew40")
     press(page, "Enter")

@@ -27,18 +27,18 @@ def test_a_correction_waits_for_agreement_and_then_gives_a_new_verdict_beside_th
     stored, cases = Path(comparison.report).with_name("comparison.json").read_bytes(), project.folder / "cases.jsonl"
     correction = {"finding": "wrong_label", "note": "sure is fine", "labels": "answers: [yes, sure]"}
 
-    assert visitor.send(f"{page}/review?id=c000&change=regression", **correction).url.path.endswith("/c001")
-    visitor.send(f"{page}/review?id=c001", finding="confirmed")
-    visitor.send(f"{page}/review?id=c000", name="second", finding="confirmed")
+    assert visitor.submit(f"{page}/review?id=c000&change=regression", **correction).url.path.endswith("/c001")
+    visitor.submit(f"{page}/review?id=c001", finding="confirmed")
+    visitor.submit(f"{page}/review?id=c000", name="second", finding="confirmed")
     assert [visitor.ids(f"{page}?review={how}") for how in ("disputed", "none")] == [["c000"], ["c002"]]
     assert "1 more waits until the reviewers agree" in visitor.words("/suites/test/reviews")
-    assert "No correction is waiting" in visitor.send("/suites/test/corrections").text
+    assert "No correction is waiting" in visitor.submit("/suites/test/corrections").text
     assert "sure" not in cases.read_text()
 
-    visitor.send(f"{page}/review?id=c000", name="Second", finding="withdrawn")
+    visitor.submit(f"{page}/review?id=c000", name="Second", finding="withdrawn")
     for name in ("old", "new"):
         (project.folder / f"{name}.jsonl").unlink()  # so that no call can be made
-    regraded = visitor.send("/suites/test/corrections")
+    regraded = visitor.submit("/suites/test/corrections")
     assert visitor.ids(f"{regraded.url.path}?change=regression") == ["c001"] and "Blocked" in regraded.text
     assert json.loads(cases.read_text().splitlines()[0])["answers"] == ["yes", "sure"]
     assert Path(comparison.report).with_name("comparison.json").read_bytes() == stored
@@ -63,7 +63,7 @@ def test_a_review_that_cannot_be_stored_keeps_what_was_typed(mislabelled):
         ({"name": ""}, "Give your name"),
     ]:
         typed = {"finding": "wrong_label", "note": "my reason"} | form
-        text = words(visitor.send(f"{page}/review?id=c001", 400, **typed).text)
+        text = words(visitor.submit(f"{page}/review?id=c001", 400, **typed).text)
         assert why in text and typed["note"].strip() in text and typed.get("labels", "") in text
     assert project.sql("FROM case_reviews") == []
 
@@ -71,21 +71,21 @@ def test_a_review_that_cannot_be_stored_keeps_what_was_typed(mislabelled):
 def test_a_weaker_baseline_neither_hides_a_failure_nor_earns_a_promotion(mislabelled):
     project, visitor, comparison, _ = mislabelled
     new, old = comparison.candidate.run_id, comparison.baseline.run_id
-    visitor.send(f"/runs/{old}/promote", reason="first")
+    visitor.submit(f"/runs/{old}/promote", reason="first")
     project.record("weak", {"c000": "no", "c001": "no", "c002": "no"})
     weak = project.evaluate("weak").candidate.run_id
 
     unstored = visitor.get(f"/suites/test/compare?baseline={weak}&candidate={new}")
     assert "This is no verdict" in unstored.text and visitor.ids(f"{unstored.url.path}?change=fix") == ["c002"]
-    assert "May ship" in visitor.send(f"{unstored.url.path}/decide").text
+    assert "May ship" in visitor.submit(f"{unstored.url.path}/decide").text
     assert f"The same run was fail against {old}" in visitor.words("/")
-    assert "failed its latest comparison" in visitor.send(f"/runs/{new}/promote", 409).text
-    visitor.send(f"/runs/{new}/promote", 409, force="on", reason=" ")
-    assert "Blocked" in visitor.send(f"/runs/{new}/decide").text
+    assert "failed its latest comparison" in visitor.submit(f"/runs/{new}/promote", 409).text
+    visitor.submit(f"/runs/{new}/promote", 409, force="on", reason=" ")
+    assert "Blocked" in visitor.submit(f"/runs/{new}/decide").text
 
-    visitor.send(f"/runs/{new}/promote", name="second", force="on", reason="accepted")
-    visitor.send("/suites/test/back?number=2")
-    visitor.send("/suites/test/back?number=2", 400)
+    visitor.submit(f"/runs/{new}/promote", name="second", force="on", reason="accepted")
+    visitor.submit("/suites/test/back?number=2")
+    visitor.submit("/suites/test/back?number=2", 400)
     assert project.sql("SELECT run_id, promoted_by, forced FROM promotions ORDER BY number") == [
         (old, "first", False),
         (new, "second", True),
@@ -119,17 +119,17 @@ def test_blind_labels_are_the_records_that_review_import_makes(project, endpoint
     comparison, visitor = project.evaluate("new"), Visitor(project)
     page = f"/comparisons/{comparison.comparison_id}"
 
-    shown = visitor.send(f"{page}/sheets", blind="on")
+    shown = visitor.submit(f"{page}/sheets", blind="on")
     sheet = shown.url.path.rpartition("/")[0]
     for _ in range(3):
         assert "Rubric" in shown.text and not re.search("so it reads|The judge:|Picked as", shown.text)
-        shown = visitor.send(shown.url.path, label="supported")
+        shown = visitor.submit(shown.url.path, label="supported")
     assert "You have labelled 3 of 3" in shown.text and "uncertain" not in words(shown.text)
     assert "The judge: " in visitor.words(f"{sheet}/1?verdicts=1")
-    visitor.send(f"{sheet}/1", 400, label="tie")
+    visitor.submit(f"{sheet}/1", 400, label="tie")
     assert project.sql("SELECT count(*), min(reviewer), bool_and(in_sample) FROM reviews") == [(3, "first", True)]
-    assert comparison.verdict == "inconclusive" and "May ship" in visitor.send(f"{page}/decide").text
+    assert comparison.verdict == "inconclusive" and "May ship" in visitor.submit(f"{page}/decide").text
     assert calibrate.fn(project.suite, reviews=True, store=project.store, probes=False).labelled_by == {"first": 3}
 
-    visitor.send(f"{sheet}/1", name="second", label="unsupported")
+    visitor.submit(f"{sheet}/1", name="second", label="unsupported")
     assert "first: supported, second: unsupported reviewers disagree" in visitor.words(f"{sheet}?verdicts=1")

@@ -53,10 +53,10 @@ def test_a_token_guards_every_page_and_a_browser_signs_in_once(full):
     assert visitor.get("/", headers=as_a_script | {"Host": "other.example"}).status_code == 400
 
     then = unescape(re.search(r'name="then" value="(.*?)"', visitor.html(page, 401))[1])
-    visitor.send("/sign-in", 401, token="é", then=then)
-    assert str(visitor.send("/sign-in", token=TOKEN, then=then).url).endswith(page)
+    visitor.submit("/sign-in", 401, token="é", then=then)
+    assert str(visitor.submit("/sign-in", token=TOKEN, then=then).url).endswith(page)
     assert TOKEN not in str(dict(visitor.cookies))
-    assert visitor.send("/sign-in", token=TOKEN, then="//evil.example/").url.host == "127.0.0.1"
+    assert visitor.submit("/sign-in", token=TOKEN, then="//evil.example/").url.host == "127.0.0.1"
 
 
 @pytest.mark.parametrize(
@@ -86,7 +86,7 @@ def test_read_only_offers_no_write_and_refuses_each(full, copy):
     ):
         assert 'method="post"' not in visitor.html(address)
     for address in (f"{comparison}/review?id=a", f"{comparison}/sheets", f"{comparison}/decide", "/drafts?id=e0"):
-        assert "--read-only" in visitor.send(address, 403, finding="confirmed", reason="x").text
+        assert "--read-only" in visitor.submit(address, 403, finding="confirmed", reason="x").text
     assert files_of(copy) == before
 
 

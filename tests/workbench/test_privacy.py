@@ -25,16 +25,16 @@ def test_a_held_out_case_is_counted_and_hidden_until_a_recorded_reveal(project):
         assert "held-out cases match" not in visitor.words(f"{page}?{oracle}") and not visitor.total(f"{page}?{oracle}")
     for address in (f"{page}/cases/secret-0", f"{run}/cases/secret-0", "/suites/test/cases/secret-0"):
         assert "hush" not in visitor.html(address, 403)
-    visitor.send(f"{page}/review?id=secret-0", 400, finding="confirmed")
-    visitor.send(f"{page}/reveal?id=secret-0", 400, name=" ")
+    visitor.submit(f"{page}/review?id=secret-0", 400, finding="confirmed")
+    visitor.submit(f"{page}/reveal?id=secret-0", 400, name=" ")
     assert project.sql("FROM holdout_reveals") == []
 
-    assert "hush no" in visitor.send(f"{page}/reveal?id=secret-0").text
+    assert "hush no" in visitor.submit(f"{page}/reveal?id=secret-0").text
     assert visitor.ids(f"{page}?q=hush") == ["secret-0"]
-    visitor.send(f"{page}/reveal?change=regression", name="second")
+    visitor.submit(f"{page}/reveal?change=regression", name="second")
     seen = project.sql("SELECT case_id, revealed_by FROM holdout_reveals ORDER BY 1")
     assert seen == [("secret-0", "first"), ("secret-1", "second")]
-    assert "hush?" in visitor.send("/suites/test/reveal?id=secret-2").text
+    assert "hush?" in visitor.submit("/suites/test/reveal?id=secret-2").text
 
 
 def test_a_suites_redaction_holds_on_every_page_and_in_search_without_its_file(project):
@@ -59,8 +59,8 @@ def test_a_suites_redaction_holds_on_every_page_and_in_search_without_its_file(p
         assert [visitor.total(f"{page}?q={word}") for word in ("bye", "example.com", "MEMBER-77")] == [1, 0, 0]
         visitor.html(f"{page}/cases/{address}", 404)
     review = case.replace("/cases/", "/review?id=")
-    assert "shown redacted" in visitor.send(review, 400, finding="wrong_label", note="x", labels="answers: [x]").text
-    visitor.send(review, finding="confirmed", note=f"as {address} said")
+    assert "shown redacted" in visitor.submit(review, 400, finding="wrong_label", note="x", labels="answers: [x]").text
+    visitor.submit(review, finding="confirmed", note=f"as {address} said")
     assert "example.com" not in visitor.html("/suites/test/reviews")
     assert address in visitor.html(f"/comparisons/{later.comparison_id}")
 
@@ -79,8 +79,8 @@ def test_a_kept_failure_becomes_a_draft_and_todays_policy_applies(project):
     stricter = project.write("privacy.yaml", "{keep_text_days: 7, redact: {patterns: {order: 'ORD-\\d+'}}}")
     visitor = Visitor(project, policy_file=str(stricter))
     assert re.findall(r"Order \S+\?|Long ago|No consent", visitor.words("/events?show=all")) == ["Order [ORDER]?"]
-    visitor.send("/drafts?id=old", 404, reason="too late")
-    assert "confirmed by first" in visitor.send("/drafts?id=new", reason="Lost ORD-1").text.replace(
+    visitor.submit("/drafts?id=old", 404, reason="too late")
+    assert "confirmed by first" in visitor.submit("/drafts?id=new", reason="Lost ORD-1").text.replace(
         '<b><bdi dir="auto">', ""
     )
     assert "confirmed by first: Lost [ORDER]" in project.command("traffic", "drafts").stdout

@@ -38,8 +38,7 @@ def traffic(
 
 
 def _last_look(store: Store, name: str) -> CanaryDecision | None:
-    content = store.backend.read(f"canary_reports/{name}/decision.json")
-    return CanaryDecision.model_validate_json(content) if content else None
+    return store.read_model(f"canary_reports/{name}/decision.json", CanaryDecision)
 
 
 @router.get("/canaries")
