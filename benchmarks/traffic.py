@@ -24,9 +24,9 @@ stop:
 """
 
 
-def _write_events(path: Path, events: int) -> None:
+def write_events(path: Path, events: int, seed: int = 0) -> None:
     """Synthetic, with a canary that takes a fifth of them and completes ten points fewer."""
-    seeded = random.Random(0)
+    seeded = random.Random(seed)
     with path.open("w") as file:
         for number in range(events):
             is_canary, timed_out = seeded.random() < 0.2, seeded.random() < 0.005
@@ -52,7 +52,7 @@ def _write_events(path: Path, events: int) -> None:
 def ingest_and_decide(events: int) -> tuple[Usage, Usage]:
     with TemporaryDirectory(prefix="passline-benchmark-") as name:
         folder, options = Path(name), ("--untracked", "--json")
-        _write_events(folder / "events.jsonl", events)
+        write_events(folder / "events.jsonl", events)
         (folder / "plan.yaml").write_text(_PLAN)
         ingest = measure(
             PASSLINE, "traffic", "ingest", "events.jsonl", *options, cwd=folder, PASSLINE_USER_KEY="benchmark"
