@@ -46,6 +46,8 @@ Days = Annotated[int, Field(ge=1, le=36_500, strict=True)]
 class Policy(Settings):
     keep_text_days: Days | None = None
     """How long the text of an event with consent is kept. Without this, none is."""
+    keep_events_days: Days | None = None
+    """The age at which retention removes an event. Without this, none is removed."""
     keep_runs_days: Days | None = None
     """The age at which retention removes a run. Without this, none is removed."""
     redact: Redaction = Redaction()
@@ -58,8 +60,12 @@ class Removal(BaseModel):
     dry_run: bool
     text_days: list[str]
     """The days of the events whose text expired."""
+    event_days: list[str] = []
+    events: int = 0
     runs: list[str]
     comparisons: list[str]
+    judge_replies: int = 0
+    review_items: int = 0
     kept_runs: dict[str, str]
     """Old runs that stay, and why."""
     files: dict[str, int]

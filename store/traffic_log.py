@@ -19,6 +19,7 @@ HASHED = "sha256:"
 MACROS = f"""
     CREATE OR REPLACE TEMP MACRO id_hash(id) AS
         CASE WHEN starts_with(id, '{HASHED}') THEN id[{len(HASHED) + 1}:] ELSE left(sha256(id), 32) END;
+    CREATE OR REPLACE TEMP MACRO case_id_of(hashed_id) AS 'traffic-' || hashed_id[:16];
     CREATE OR REPLACE TEMP MACRO person_of(user_hash) AS left(sha256('erased:' || user_hash), 32)
 """
 
@@ -32,7 +33,7 @@ def id_hash(id: str) -> str:
 
 
 def case_id_of(hashed_id: str) -> str:
-    """The id of the case that is made from an event, by which erasure finds it in any dataset version."""
+    """The id of the case that is made from an event, by which erasure finds it in any dataset version. `MACROS` has it too."""
     return f"traffic-{hashed_id[:16]}"
 
 

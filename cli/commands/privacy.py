@@ -24,12 +24,18 @@ _dry_run_option = click.option("--dry-run", is_flag=True, help="Say what would b
     metavar="DAYS",
     help="Remove runs older than this.  [default: the policy's keep_runs_days, else none is removed]",
 )
+@click.option(
+    "--keep-events-days",
+    type=click.IntRange(1, 36_500),
+    metavar="DAYS",
+    help="Remove production events older than this.  [default: the policy's keep_events_days, else none is removed]",
+)
 @_dry_run_option
 @store_option
 @tracked_option
 @json_option
 def retention(tracked: bool | None, as_json: bool, **options: Any) -> None:
-    """Remove expired text and old runs, but never a promoted baseline.
+    """Remove expired text, old events and old runs, but never a promoted baseline.
 
     \b
     Example: passline retention --keep-runs-days 180 --dry-run
@@ -43,8 +49,10 @@ def _print_removal(removal: "Removal") -> None:
     verb = "Would remove" if removal.dry_run else "Removed"
     for what, names in (
         (f"the text of {count(len(removal.text_days), 'day')}", removal.text_days),
+        (count(removal.events, "event"), removal.event_days),
         (count(len(removal.runs), "run"), removal.runs),
         (count(len(removal.comparisons), "comparison"), removal.comparisons),
+        (f"{count(removal.judge_replies, 'answer')} of judges and {count(removal.review_items, 'review item')}", []),
     ):
         click.echo(f"{verb} {what}" + (f": {some(names)}" if names else ""))
     for run_id, reason in removal.kept_runs.items():

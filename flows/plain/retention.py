@@ -15,14 +15,19 @@ def retention(
     store: str | Path | None = None,
     policy: str | Path | None = None,
     keep_runs_days: int | None = None,
+    keep_events_days: int | None = None,
     dry_run: bool = False,
 ) -> Removal:
-    """Remove expired text, and runs older than `keep_runs_days`, which by default is the policy's."""
+    """Remove expired text, and the runs and events that are older than their periods, by default the policy's."""
     opened, terms = Store(store), load_policy(policy)
     if keep_runs_days is not None:
         if keep_runs_days < 0:
             raise InputError("keep_runs_days cannot be negative")
         terms.keep_runs_days = keep_runs_days
+    if keep_events_days is not None:
+        if not 1 <= keep_events_days <= 36_500:
+            raise InputError("keep_events_days must be from 1 to 36,500")
+        terms.keep_events_days = keep_events_days
     removal = apply_retention(opened, terms, dry_run)
     if terms.keep_runs_days is not None and not dry_run:
         prune_indexes(opened)

@@ -6,6 +6,7 @@ from ...schemas.canaries import CanaryDecision, CanaryPlan, Mix
 from ...schemas.results import GateResult
 from ...store.canaries import first_rollback, record_look, register
 from ...store.store import Store
+from ...store.traffic_log import expired_through
 from ..display.wording import percent, some
 from .decision import decision_of, gates_of, mix_of, shared_tenths, when
 from .observing import observe
@@ -20,6 +21,9 @@ def look(store: Store, plan: CanaryPlan, now: datetime) -> CanaryDecision:
     registered_at = register(store, plan, now)
     observed, remarks = observe(store, plan)
     gates, mix = gates_of(plan, observed, now), mix_of(observed)
+    if (through := expired_through(store)) >= plan.window.start.date().isoformat():
+        reason = f"retention has removed the events up to {through}, and the window needs them; see keep_events_days"
+        gates.append(GateResult(name="retention", verdict="inconclusive", reason=reason))
     # The guarantee is for stopping at the first rollback, and users may have been moved back since.
     if decision_of(gates) != "rollback" and (earlier := first_rollback(store, plan.name)):
         reason = f"it was rolled back at {when(earlier['decided_at'])}, which is final ({earlier['reason']})"

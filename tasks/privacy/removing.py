@@ -53,20 +53,23 @@ def remove_files(store: Store, keys: list[str]) -> None:
 
 def remove_rows(store: Store, keys: list[str], column: str, values: Collection[str]) -> int:
     """Write those files again without the rows that have one of the values. Returns how many rows went."""
-    is_doomed, removed = pc.field(column).isin(pa.array(list(values), pa.string())), 0
-    for key in keys if values else ():
-        # A workspace each, so that no more than one file of S3 is on the disk.
-        with Workspace(store) as space:
-            (path,) = store.backend.local_paths([key], space.folder)
-            with pq.ParquetFile(path) as old, TemporaryFile() as new:
-                found = old.read([column]).filter(is_doomed)
-                removed += len(found)
-                if len(found) == old.metadata.num_rows:
-                    store.backend.delete([key])
-                elif len(found):
-                    with pq.ParquetWriter(new, old.schema_arrow, compression="zstd") as writer:
-                        for batch in old.iter_batches(10_000):
-                            writer.write_table(pa.Table.from_batches([batch]).filter(~is_doomed))
-                    new.seek(0)
-                    store.backend.replace(key, new)
-    return removed
+    is_doomed = pc.field(column).isin(pa.array(list(values), pa.string()))
+    return sum(remove_where(store, key, column, is_doomed) for key in keys) if values else 0
+
+
+def remove_where(store: Store, key: str, column: str, is_doomed: pc.Expression, keep_file: bool = False) -> int:
+    """The same for one file and a condition on one column. A file that has no row left goes, unless `keep_file`."""
+    # A workspace each, so that no more than one file of S3 is on the disk.
+    with Workspace(store) as space:
+        (path,) = store.backend.local_paths([key], space.folder)
+        with pq.ParquetFile(path) as old, TemporaryFile() as new:
+            found = len(old.read([column]).filter(is_doomed))
+            if found == old.metadata.num_rows and not keep_file:
+                store.backend.delete([key])
+            elif found:
+                with pq.ParquetWriter(new, old.schema_arrow, compression="zstd") as writer:
+                    for batch in old.iter_batches(10_000):
+                        writer.write_table(pa.Table.from_batches([batch]).filter(~is_doomed))
+                new.seek(0)
+                store.backend.replace(key, new)
+    return found

@@ -9,37 +9,55 @@ from ...schemas.tables.traffic import EVENTS, TRAFFIC_TEXT
 from ...store.store import Store, partition_values
 from ...store.traffic import has_expired, ingest_of, ingests
 from ...store.traffic_log import is_long_past, private_tables
+from .judged import Leftovers, find_leftovers, remove_replies
 from .lineage import Lineage
+from .old_events import old_events, remove_old_events
 from .removing import remove_files
 
 
 def remove_expired(store: Store, policy: Policy, dry_run: bool) -> Removal:
-    text, abandoned = _expired_text(store, policy.keep_text_days), _abandoned(store)
+    last_event_day = _last_day(policy.keep_events_days)
+    # Erasure finds text through its event, so text cannot stay longer.
+    text, abandoned = _expired_text(store, max(_last_day(policy.keep_text_days), last_event_day)), _abandoned(store)
     if not dry_run:
         store.backend.delete(text)
         store.backend.delete(abandoned)
-    runs, kept, comparisons, keys = set(), {}, [], []
+    events = [file for file in old_events(store, last_event_day) if file.key not in abandoned] if last_event_day else []
+    runs, kept, comparisons, keys, leftovers = set(), {}, [], [], Leftovers({}, [], {})
     if policy.keep_runs_days is not None:
         lineage = Lineage.of(store)
         runs, kept = _old_runs(lineage, datetime.now(UTC) - timedelta(days=policy.keep_runs_days))
         comparisons, keys = lineage.comparisons_of(runs), lineage.keys_of(runs)
+        leftovers = find_leftovers(store, runs, keys)
         if not dry_run:
             lineage.forget_releases(runs)
     if not dry_run:
+        remove_old_events(store, events)
         remove_files(store, keys)
+        remove_replies(store, leftovers)
+        store.backend.delete(list(leftovers.items))
+    files = {*text, *abandoned, *keys, *leftovers.items, *(file.key for file in events if not file.staying)}
     return Removal(
         dry_run=dry_run,
         text_days=sorted({partition_values(key)["day"] for key in text}),
+        event_days=sorted({partition_values(file.key)["day"] for file in events}),
+        events=sum(file.going for file in events),
         runs=sorted(runs),
         comparisons=comparisons,
+        judge_replies=sum(map(len, leftovers.replies.values())),
+        review_items=sum(leftovers.items.values()),
         kept_runs=kept,
-        files=Counter(key.partition("/")[0] for key in sorted({*text, *abandoned, *keys})),
+        files=Counter(key.partition("/")[0] for key in sorted(files)),
     )
 
 
-def _expired_text(store: Store, days: int | None) -> list[str]:
+def _last_day(days: int | None) -> str:
+    """The last day that is past a period. With no period, what sorts before every day."""
+    return (datetime.now(UTC).date() - timedelta(days=days)).isoformat() if days else ""
+
+
+def _expired_text(store: Store, last_day: str) -> list[str]:
     """A shorter period also holds for text that is there already. A longer one does not."""
-    last_day = (datetime.now(UTC).date() - timedelta(days=days)).isoformat() if days else ""
     keys = [key for table in private_tables() for key in store.keys(table)]
     return [key for key in keys if has_expired(key) or partition_values(key)["day"] <= last_day]
 

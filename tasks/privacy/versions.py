@@ -8,6 +8,7 @@ from ...store.promotions import promoted_run
 from ...store.store import Store, partition_values
 from ...store.traffic_log import case_id_of
 from ...store.workspace import Workspace
+from .judged import find_leftovers, remove_replies
 from .lineage import Lineage
 from .removing import keys_under, remove_files, remove_rows
 
@@ -45,7 +46,10 @@ def remove_version(store: Store, reached: ReachedVersion) -> None:
             remove_rows(store, store.keys(table), "asked_for", runs)
         elif "case_id" in names and not {"run_id", "comparison_id", "dataset_version"} & set(table.partitions):
             remove_rows(store, store.keys(table), "case_id", reached.cases)
-    remove_files(store, lineage.keys_of(reached.runs, reached.dataset_version))
+    keys = lineage.keys_of(reached.runs, reached.dataset_version)
+    # These runs may have reused the replies of one that retention has removed since.
+    remove_replies(store, find_leftovers(store, reached.runs, keys))
+    remove_files(store, keys)
 
 
 def _calibrations_of_reviews(store: Store) -> list[str]:

@@ -1,4 +1,7 @@
+from datetime import UTC, datetime
+
 import pytest
+from passline.flows import retention
 
 QUALITY = {"completion_rate": {"max_drop": 0.05}}
 
@@ -188,3 +191,12 @@ def test_late_events_can_overturn_a_promotion_but_not_a_rollback(trial):
 def test_an_absolute_limit_is_not_passed_on_other_categories_than_the_controls(trial):
     trial.add("old", 2000, category="legal").add("new", 2000)
     assert trial.look(stop={"completion_rate": {"min": 0.5}}).decision == "wait"
+
+
+def test_a_canary_is_not_promoted_once_retention_has_removed_its_bad_day(trial):
+    trial.add("old", 4000, hours=(0, 48)).add("new", 100, 0.5, hours=(0, 24)).add("new", 4000, hours=(24, 48)).ingest()
+    days = (datetime.now(UTC) - trial.start).days
+    assert retention.fn(store=trial.project.store, keep_events_days=days).event_days == ["2026-01-05"]
+    look = trial.look(hour=72, window={"start": "2026-01-05T00:00:00Z", "hours": 48})
+    assert [gate.name for gate in look.gates if gate.verdict != "pass"] == ["retention"]
+    assert look.decision == "wait"

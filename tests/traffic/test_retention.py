@@ -6,6 +6,7 @@ from passline.flows._drafts import accept_drafts
 from passline.flows._erasure import erase
 from passline.lib.traffic import storing
 from passline.schemas.privacy import Policy
+from passline.schemas.tables.traffic import EVENT_IDS
 from passline.store.folder import Folder
 from passline.store.promotions import promote
 from passline.store.store import Store
@@ -135,3 +136,32 @@ def test_a_numeric_user_id_is_erased_however_it_was_written(traffic, project):
 def test_a_draft_names_who_confirmed_it(traffic, project):
     traffic.ingest([traffic.said("a", "ann-1", "Why?")], policy=traffic.policy())
     assert add_draft(Store(project.store), "a", "Wrong", Policy(), by="support").confirmed_by == "support"
+
+
+def test_old_events_go_with_their_text_and_are_not_taken_again(traffic, project):
+    old = [traffic.event("bare", days_ago=12), traffic.said("said", "ann-1", "Old words", days_ago=10)]
+    traffic.ingest(old, policy=traffic.policy())
+    traffic.ingest([traffic.event("new", days_ago=9)])
+    traffic.ingest([traffic.event("late", days_ago=11)])
+    assert retention.fn(store=project.store).events == 0
+
+    planned = retention.fn(store=project.store, policy=traffic.policy("keep_events_days: 10"), dry_run=True)
+    assert (planned.events, planned.files, len(traffic.ids())) == (3, {"private": 1, "traffic": 3}, 4)
+    assert "Removed 3 events" in project.command("retention", "--keep-events-days", 10).stdout
+    report = traffic.ingest([*old, traffic.event("new", days_ago=9)], policy=traffic.policy())
+
+    assert (report.expired, report.duplicates, traffic.ids()) == (2, 1, ["new"])
+    assert "Old words" not in project.stored_text()
+    assert [row["day"] for row in Store(project.store).read_rows(EVENT_IDS)] == [traffic.event("", 9)["timestamp"][:10]]
+
+
+def test_an_old_event_that_became_a_case_stays_so_that_erasure_finds_the_case(traffic, project):
+    traffic.ingest([traffic.said(id, f"{id}-user", "Why?", days_ago=5) for id in "ab"], policy=traffic.policy())
+    case_id = add_draft(Store(project.store), "a", "Wrong", Policy()).case_id
+    project.define(yes_cases(1))
+    reviews = project.write("reviews.jsonl", [{"event": "a", "reviewed_by": "r", "answers": ["yes"]}])
+    accept_drafts(reviews, str(project.suite), store=project.store)
+
+    assert [retention.fn(store=project.store, keep_events_days=1).events for _ in range(2)] == [1, 0]
+    assert traffic.ids() == ["a"]
+    assert erase("a-user", store=project.store).datasets[0].cases == [case_id]
