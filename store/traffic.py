@@ -1,9 +1,15 @@
 """Reading production events. An ingest stores only ids that are new, so each event is in the store once."""
 
+from collections.abc import Iterable
 from datetime import UTC, datetime
+from itertools import takewhile
 from pathlib import PurePosixPath
 from typing import Any
 
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ..schemas.errors import StoreError
 from ..schemas.tables.table import Table
 from ..schemas.tables.traffic import EVENTS, INGESTS, TRAFFIC_TEXT
 from .store import Store, partition_values
@@ -48,6 +54,26 @@ def ingests(store: Store) -> list[dict[str, Any]]:
     return store.read_rows(INGESTS)
 
 
+def ingests_since(store: Store, ids: Iterable[str], keys: list[str]) -> list[dict[str, Any]]:
+    """The markers at `keys` from the earliest of those ingests on, so that a look at today reads none of last year's."""
+    missing, markers = set(ids), []
+    for key in takewhile(lambda _: missing, reversed(keys)):
+        if marker := read_marker(store, key):
+            missing.discard(marker["ingest_id"])
+            markers.append(marker)
+    return markers[::-1]
+
+
+def read_marker(store: Store, key: str) -> dict[str, Any] | None:
+    if (content := store.backend.read(key)) is None:
+        return None
+    try:
+        rows = pq.ParquetFile(pa.BufferReader(content), pre_buffer=False).read(use_threads=False)
+    except (pa.ArrowException, OSError) as error:
+        raise StoreError(f"{store.url(key)} is damaged; restore it from a backup") from error
+    return next(iter(INGESTS.conformed(rows).to_pylist()), None)
+
+
 def ingest_of(key: str) -> str:
     return PurePosixPath(key).stem
 
@@ -58,11 +84,12 @@ def has_expired(key: str) -> bool:
 
 
 def _finished(space: Workspace, table: Table, start: datetime | None, end: datetime | None) -> list[str]:
-    # Markers are written last, and so are read first.
-    finished = {row["ingest_id"] for row in ingests(space.store)}
+    # Markers are written last, and so are listed first.
+    markers = space.store.keys(INGESTS)
     first, last = _day(start) if start else "0", _day(end) if end else "a"
-    keys = space.store.keys(table)
-    return [key for key in keys if ingest_of(key) in finished and first <= partition_values(key)["day"] <= last]
+    keys = [key for key in space.store.keys(table) if first <= partition_values(key)["day"] <= last]
+    finished = {row["ingest_id"] for row in ingests_since(space.store, map(ingest_of, keys), markers)}
+    return [key for key in keys if ingest_of(key) in finished]
 
 
 def _day(time: datetime) -> str:

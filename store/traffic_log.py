@@ -5,15 +5,11 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 from uuid import uuid4
 
-import pyarrow as pa
-import pyarrow.parquet as pq
-
-from ..schemas.errors import StoreError
 from ..schemas.tables import all_tables
 from ..schemas.tables.table import Table
 from ..schemas.tables.traffic import EXPIRIES, INGESTS, PRIVATE_PREFIX
 from .store import Store
-from .traffic import ingest_of
+from .traffic import ingest_of, read_marker
 
 HASHED = "sha256:"
 MACROS = f"""
@@ -61,13 +57,7 @@ def commit(store: Store, number: int, ingest_id: str, key_id: str | None, fields
 
 
 def marker_of(store: Store, number: int) -> dict[str, Any] | None:
-    if (content := store.backend.read(key := f"{INGESTS.prefix}/{number:09}.parquet")) is None:
-        return None
-    try:
-        rows = pq.ParquetFile(pa.BufferReader(content), pre_buffer=False).read(use_threads=False)
-    except (pa.ArrowException, OSError) as error:
-        raise StoreError(f"{store.url(key)} is damaged; restore it from a backup") from error
-    return INGESTS.conformed(rows).to_pylist()[0]
+    return read_marker(store, f"{INGESTS.prefix}/{number:09}.parquet")
 
 
 def expired_through(store: Store) -> str:

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from ...schemas.canaries import CanaryPlan
+from ...schemas.tables.traffic import INGESTS
 from ...store.relations import Relation, new_name, new_table, over
 from ...store.store import Store
-from ...store.traffic import attach_events, ingests
+from ...store.traffic import attach_events, ingests_since
 from ...store.workspace import Workspace
 from .measures import CostPerTask, Measure, Observed, Percentile, Shares, Side
 
@@ -91,7 +92,7 @@ def _rejected(space: Workspace, events: Relation) -> float:
     in_window = space.run(f"SELECT ingest_id, count(*) FROM {events} GROUP BY ingest_id")
     shares: dict[str, float] = {}
     owner, rejected, rows = "", 0, 0
-    for marker in ingests(space.store):
+    for marker in ingests_since(space.store, dict(in_window), space.store.keys(INGESTS)):
         if marker["events"]:
             owner, rejected, rows = marker["ingest_id"], 0, 0
         rejected += marker["rejected"] - (marker["recovered"] or 0)

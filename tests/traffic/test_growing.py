@@ -4,11 +4,13 @@ import json
 import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import boto3
 import pytest
 from passline.flows import StoreError, check_canary, ingest_traffic
+from passline.lib.monitoring.summaries import summarize
 from passline.lib.traffic import storing
 from passline.schemas.tables.traffic import EVENT_IDS
 from passline.store.folder import Folder
@@ -43,6 +45,11 @@ def test_an_ingest_opens_only_the_events_that_it_is_sent_again(traffic, project,
     assert {int(Path(key).stem) for key in read if key.startswith("traffic/ingests/")} == {3, 9, 11, 12}
     assert not {"traffic/events/", "traffic/ingests/"} & set(listed)
     assert len(Store(project.store).keys(EVENT_IDS)) == 3
+
+    read.clear()
+    since = datetime.fromisoformat(late["timestamp"])
+    assert summarize(Store(project.store), ["app"], since, since + timedelta(hours=1)).events == 1
+    assert [int(Path(key).stem) for key in read if key.startswith("traffic/ingests/")] == [11]
 
 
 @pytest.mark.parametrize(
