@@ -7,6 +7,7 @@ a range of ingests and is named for it. They are merged like the digits of a bin
 from typing import Any, NamedTuple
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from ..schemas.tables.traffic import EVENT_IDS, EVENTS, INGESTS
 from .relations import Relation, given_rows, new_name
@@ -61,6 +62,18 @@ def attach_namesakes(space: Workspace, view: str, cover: list[Part], sought: Rel
     markers = [marker | {"days": days} for number, days in hits if (marker := marker_of(space.store, number))]
     attach_keys(space, view, EVENTS, _files_of(space.store, markers))
     return markers
+
+
+def drop_damaged(space: Workspace) -> None:
+    """Delete the files of the index that cannot be read, which has them built again."""
+    backend = space.store.backend
+    for key in space.store.keys(EVENT_IDS):
+        try:
+            if (content := backend.read(key)) is not None:
+                pq.ParquetFile(pa.BufferReader(content), pre_buffer=False).read(use_threads=False)
+        except (pa.ArrowException, OSError):
+            backend.delete([key])
+            (space.folder / "store" / key).unlink(missing_ok=True)  # its copy from S3
 
 
 def _part(key: str) -> Part:

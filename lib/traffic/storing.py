@@ -12,11 +12,12 @@ from ...schemas.ingests import MAX_LISTED_REJECTIONS, Ingest, Rejection
 from ...schemas.tables.table import Table
 from ...schemas.tables.traffic import ERASURES, EVENTS, TRAFFIC_TEXT
 from ...store.store import partition_prefix, partition_values
-from ...store.traffic_ids import Marker, attach_namesakes, next_after, update_index
+from ...store.traffic_ids import Marker, attach_namesakes, drop_damaged, next_after, update_index
 from ...store.traffic_log import MACROS, commit, expired_through, new_ingest_id
 from ...store.workspace import Workspace, sql_beside, sql_text
 
 _TRIES = 50
+_FAILED_READS = (StoreError, duckdb.Error, pa.ArrowException, OSError)
 _CONFLICT = "id is that of an earlier event with other values, which stands; give each event its own id"
 
 
@@ -44,7 +45,7 @@ def store_new(space: Workspace, key_id: str | None, report: Ingest) -> None:
         days = [partition_values(key)["day"] for key in events]
         if commit(store, number, ingest_id, key_id, counts | {"days": days}):
             report.texts_kept = texts_kept
-            with suppress(StoreError, duckdb.Error):  # the events are stored, and the next ingest indexes them
+            with suppress(*_FAILED_READS):  # the events are stored, and the next ingest indexes them
                 update_index(space)
             break
         store.backend.delete(texts)
@@ -56,10 +57,14 @@ def store_new(space: Workspace, key_id: str | None, report: Ingest) -> None:
 
 
 # Another ingest may merge the index's files away between their listing and their reading.
-@retry(retry=retry_if_exception_type((StoreError, duckdb.Error)), stop=stop_after_attempt(4), reraise=True)
+@retry(retry=retry_if_exception_type(_FAILED_READS), stop=stop_after_attempt(4), reraise=True)
 def _attach_stored(space: Workspace) -> tuple[int, list[Marker]]:
-    cover = update_index(space)
-    return next_after(cover), attach_namesakes(space, "stored", cover, "incoming")
+    try:
+        cover = update_index(space)
+        return next_after(cover), attach_namesakes(space, "stored", cover, "incoming")
+    except _FAILED_READS:
+        drop_damaged(space)
+        raise
 
 
 def _decide_fates(space: Workspace, key_id: str | None) -> tuple[int, dict[str, int]]:

@@ -5,11 +5,12 @@ import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta
+from io import BytesIO
 from pathlib import Path
 
 import boto3
 import pytest
-from passline.flows import StoreError, check_canary, ingest_traffic
+from passline.flows import StoreError, check_canary, ingest_traffic, retention
 from passline.lib.monitoring.summaries import summarize
 from passline.lib.traffic import storing
 from passline.schemas.tables.traffic import EVENT_IDS
@@ -62,6 +63,17 @@ def test_what_the_index_has_lost_is_read_from_the_events(traffic, project, lost)
     store = Store(project.store)
     store.backend.delete(store.keys(EVENT_IDS)[lost])
     assert traffic.ingest(events).duplicates == 7
+
+
+def test_a_damaged_index_is_built_again_and_retention_prunes_it_on_s3(traffic, project, minio_bucket):
+    project.store = minio_bucket
+    events, store = [traffic.event("old", days_ago=9), traffic.event("new")], Store(minio_bucket)
+    traffic.ingest(events)
+    store.backend.replace(store.keys(EVENT_IDS)[0], BytesIO(b"PAR1 and no more"))
+    assert traffic.ingest(events).duplicates == 2
+    assert retention.fn(store=minio_bucket, keep_events_days=5).events == 1
+    report = traffic.ingest(events)
+    assert (report.expired, report.duplicates, len(store.read_rows(EVENT_IDS))) == (1, 1, 1)
 
 
 def test_events_that_were_stored_but_not_indexed_count_once(traffic, monkeypatch):
