@@ -7,6 +7,7 @@ from warnings import warn
 import pyarrow as pa
 from jinja2 import Environment, StrictUndefined
 
+from ..lib.display.addresses import workbench_link
 from ..lib.display.text import one_line
 from ..lib.display.wording import fraction
 from ..lib.gates.verdicts import subject_of, worst_first
@@ -86,3 +87,5 @@ class Result:
             reasons = (f"{each.check}: {one_line(each.reason or 'failed', 200)}" for each in case.findings)
             yield f"  case {one_line(case.id)}: {'; '.join(reasons)}"
         yield f"Report: {comparison.report}"
+        if link := workbench_link("comparisons", comparison.comparison_id):
+            yield f"Workbench: {link}"

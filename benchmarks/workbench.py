@@ -28,7 +28,10 @@ def main() -> None:
         pages = {
             f"A page of a comparison of {CASES:,} cases": (lambda n: f"{large}?page={1 + 400 * n}", "of 100,000 cases"),
             "A search in it, for a rare word": (lambda n: f"{large}?q=order-{77_770 + n}", "of 1 case"),
-            "For two common words, with a filter": (lambda n: f"{large}?q=refund+{'days'[: 4 - n % 2]}&check=facts", "of 10,000 cases"),
+            "For two common words, with a filter": (
+                lambda n: f"{large}?q=refund+{'days'[: 4 - n % 2]}&check=facts",
+                "of 10,000 cases",
+            ),
             "One of its cases": (lambda n: f"{large}/cases/c{10 * n}", "Every check"),
             f"A case's history over {history.NIGHTS} nights of {history.CASES:,} cases": (
                 lambda n: f"/suites/nightly/cases/{n}",
@@ -67,7 +70,13 @@ def _large_suite(folder: Path) -> Path:
     labels = {"required_facts": ["14 days"], "forbidden_claims": ["30 days"], "relevant_ids": ["policy"]}
     context = [{"id": "policy", "text": "A refund takes 14 days from when the parcel reaches our warehouse."}]
     files = {
-        "cases": lambda n: {"id": f"c{n}", "question": f"When is order-{n} refunded?", "context": context, "category": f"k{n % 8}", **labels},
+        "cases": lambda n: {
+            "id": f"c{n}",
+            "question": f"When is order-{n} refunded?",
+            "context": context,
+            "category": f"k{n % 8}",
+            **labels,
+        },
         "old": lambda n: said(n, 14),
         "new": lambda n: said(n, 14 if n % 10 else 30),
     }

@@ -10,8 +10,7 @@ from ..lib.display.wording import points
 from ..lib.ranking import figures
 from ..lib.reports.figures import interval, share
 from ..schemas.rankings import Ranking
-from .summary import print_link
-from .terminal import print_table
+from .terminal import print_link, print_table
 
 _WIDEST_CELL = 80
 

@@ -2,7 +2,6 @@
 
 import click
 
-from ..lib.display.addresses import workbench_link
 from ..lib.display.text import one_line
 from ..lib.display.wording import count, fraction, money, some
 from ..lib.gates.verdicts import subject_of
@@ -11,7 +10,7 @@ from ..lib.reports.choices import choice_rows
 from ..lib.reports.figures import change, check_result, interval, reliability_of, trials_passed, version_changes
 from ..schemas.judge_results import Preference
 from ..schemas.results import CaseList, Comparison, Latency, ListedCase, RunSummary
-from .terminal import print_json, print_table, styled_verdict
+from .terminal import print_json, print_link, print_table, styled_verdict
 
 _CASES_SHOWN = 10
 _CLASSES_SHOWN = 5
@@ -62,11 +61,6 @@ def print_comparison(comparison: Comparison) -> None:
         click.echo(f"{click.style('Warning:', fg='yellow', bold=True)} {one_line(warning)}")
     click.echo(f"Comparison {comparison.comparison_id}\nReport: {comparison.report}")
     print_link("comparisons", comparison.comparison_id)
-
-
-def print_link(*parts: str) -> None:
-    if link := workbench_link(*parts):
-        click.echo(f"Workbench: {link}")
 
 
 def print_run(run: RunSummary) -> None:

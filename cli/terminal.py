@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from ..lib.display.addresses import workbench_link
 from ..lib.display.text import one_line
 
 _COLOURS = {"pass": "green", "fail": "red", "inconclusive": "yellow"}
@@ -46,3 +47,8 @@ def as_json(value: Any) -> Any:
 def print_json(value: Any) -> None:
     """ASCII only, so that it reads the same under any locale and holds no control character."""
     click.echo(json.dumps(as_json(value), indent=2))
+
+
+def print_link(*parts: str) -> None:
+    if link := workbench_link(*parts):
+        click.echo(f"Workbench: {link}")

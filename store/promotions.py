@@ -8,7 +8,7 @@ from ..schemas.plans import RunPlan
 from ..schemas.results import Comparison
 from ..schemas.tables.releases import PROMOTIONS
 from .analysts import connect
-from .comparisons import read_comparison
+from .comparisons import load_comparison
 from .holdout import current_user
 from .rankings import ranked_row
 from .runs import load_finished
@@ -100,7 +100,7 @@ def latest_comparison(store: Store, run: RunPlan, against: str | None = None) ->
             """,
             {"id": run.run_id, "suite": run.suite, "against": against},
         ).fetchall()
-    own = (read_comparison(store, suite, id) for suite, id, is_candidate in sides if is_candidate)
+    own = (load_comparison(store, suite, id) for suite, id, is_candidate in sides if is_candidate)
     return next(own, None), bool(sides)
 
 

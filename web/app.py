@@ -22,7 +22,9 @@ _OPEN_TO_ALL = "/health", "/sign-in"
 
 
 def create_app(workbench: Workbench, guard: Guard) -> FastAPI:
-    app = FastAPI(openapi_url=None, exception_handlers=dict.fromkeys((HTTPException, RequestValidationError), _trouble))
+    app = FastAPI(openapi_url=None)
+    for error in (HTTPException, RequestValidationError):
+        app.add_exception_handler(error, _trouble)
     app.state.workbench, app.state.guard = workbench, guard
     for module in (suites, cases, reviewing, deciding, labelling, measures, production):
         app.include_router(module.router)

@@ -6,7 +6,7 @@ import click
 
 from ...lib.display.text import one_line
 from ..options import json_option, store_option, tracked_option
-from ..terminal import print_json, print_sections, styled_verdict
+from ..terminal import print_json, print_link, print_sections, styled_verdict
 from ..tracking import run_flow
 
 if TYPE_CHECKING:
@@ -18,10 +18,13 @@ if TYPE_CHECKING:
 @click.option(
     "--ingest", "events", metavar="FILE|FOLDER|S3", help="First ingest these, as `traffic ingest --only-new` does."
 )
+@click.option("--out", metavar="FILE", type=click.Path(dir_okay=False), help="Also write the decision as an HTML page.")
 @store_option
 @tracked_option
 @json_option
-def canary(plan: str, events: str | None, store: str | None, tracked: bool | None, as_json: bool) -> int:
+def canary(
+    plan: str, events: str | None, out: str | None, store: str | None, tracked: bool | None, as_json: bool
+) -> int:
     """Decide on a canary from its production events: promote (exit 0), rollback (1) or wait (3).
 
     The plan is stored at its first use and cannot change, so run this once before the window begins.
@@ -33,7 +36,7 @@ def canary(plan: str, events: str | None, store: str | None, tracked: bool | Non
     from ...schemas.canaries import VERDICTS
     from ...schemas.values import EXIT_CODES
 
-    look = run_flow("check_canary", tracked, plan, events=events, store=store)
+    look = run_flow("check_canary", tracked, plan, events=events, out=out, store=store)
     (print_json if as_json else _print)(look)
     return EXIT_CODES[VERDICTS[look.decision]]
 
@@ -49,7 +52,8 @@ def _print(look: "CanaryDecision") -> None:
     for note in look.notes:
         click.echo(f"Note: {one_line(note)}")
     click.echo(f"{styled_verdict(VERDICTS[look.decision], look.decision.upper())}  {one_line(headline(look))}")
-    click.echo(f"Report: {look.report}")
+    click.echo(f"Report: {look.report}\nPage: {str(look.report).removesuffix('.md')}.html")
+    print_link("canaries", look.name)
 
 
 COMMANDS = [canary]

@@ -15,10 +15,11 @@ def check_canary(
     events: str | Path | None = None,
     policy: str | Path | None = None,
     store: str | Path | None = None,
+    out: str | Path | None = None,
 ) -> CanaryDecision:
     """Decide on a canary from the stored traffic, after ingesting what is new in `events` (a file, a folder or S3).
 
-    `policy` is the privacy policy for that ingest.
+    `policy` is the privacy policy for that ingest, and `out` a file for the decision's page.
     """
     terms, opened = read_canary_plan(plan), Store(store)
     if str(plan) == EXAMPLE and not events:
@@ -26,4 +27,4 @@ def check_canary(
     register_plan(opened, terms)
     if events:
         check_ingest(ingest_traffic(events, store=opened.location, policy=policy, only_new=True))
-    return decide_canary(opened, terms)
+    return decide_canary(opened, terms, out)

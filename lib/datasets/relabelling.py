@@ -33,7 +33,7 @@ def written_labels(case: Row) -> Row:
             continue
         if label.shape == "facts":
             value = [wordings if wordings[1:] else wordings[0] for wordings in value]
-        written[name] = json.loads(value) if label.shape in ("json", "calls") else value
+        written[name] = json.loads(case[name]) if label.shape in ("json", "calls") else value
     return written
 
 

@@ -74,8 +74,3 @@ def _chart(title: str, runs: list[Run]) -> LineChart | None:
     readings = [Reading(run.point.started_at, getattr(run.point, field), run.point.verdict, run.href) for run in runs]
     marks = [(run.point.started_at, run.changes) for run in runs if run.changes]
     return line_chart(title, {"": readings}, word, near_all=field == "pass_rate", marks=marks)
-
-
-def shown_points(points: list[Point]) -> list[Point]:
-    latest = {point.run_id: point for point in sorted(points, key=lambda point: point.compared_at)}
-    return sorted((point for point in latest.values() if not point.picked), key=lambda point: point.started_at)

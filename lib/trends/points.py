@@ -59,9 +59,14 @@ def read_points(store: Store, suite: str, ids: list[str] | None = None) -> list[
 
 
 def update_points(store: Store, suite: str, ids: list[str]) -> list[Point]:
-    """Each candidate that the page shows, under its latest comparison, oldest first."""
+    """Also writes the cache."""
     points = read_points(store, suite, ids)
     store.publish(suite_key(suite, "index.json"), _POINTS.dump_json(points).decode())
+    return shown_points(points)
+
+
+def shown_points(points: list[Point]) -> list[Point]:
+    """Each candidate that the page shows, under its latest comparison, oldest first."""
     latest = {point.run_id: point for point in sorted(points, key=lambda point: point.compared_at)}
     return sorted((point for point in latest.values() if not point.picked), key=lambda point: point.started_at)
 

@@ -10,8 +10,7 @@ from ...store import promotions
 from ...store.runs import newest_runs
 from ...store.store import Store, partition_values
 from ..gates.verdicts import worst
-from ..trends.page import shown_points
-from ..trends.points import Point, read_points
+from ..trends.points import Point, read_points, shown_points
 
 _NEWEST_RUNS_READ = 6
 

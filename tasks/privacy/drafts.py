@@ -22,8 +22,8 @@ _EXPECTATIONS = [name for name, label in LABELS.items() if label.expects]
 _ORIGIN = ("event", "app_version", "prompt_version", "model", "index_version")
 
 
-def add_draft(store: Store, event: str, reason: str, policy: Policy, by: str | None = None) -> Draft:
-    """An event has one draft; confirming it again returns that. `by` is who confirms, by default the current user."""
+def add_draft(store: Store, event: str, reason: str, policy: Policy) -> Draft:
+    """An event has one draft; confirming it again returns that."""
     if not reason.strip():
         raise InputError("--reason is blank; say what went wrong")
     hashed = id_hash(event)
@@ -39,7 +39,7 @@ def add_draft(store: Store, event: str, reason: str, policy: Policy, by: str | N
     draft = {
         "id": found[0]["id"],
         "reason": Redactor(policy.redact).text(reason),
-        "confirmed_by": by or current_user(),
+        "confirmed_by": current_user(),
         "confirmed_at": datetime.now(UTC),
     }
     store.write_rows(DRAFTS, [draft], hashed, **{name: found[0][name] for name in DRAFTS.partitions})

@@ -1,18 +1,30 @@
 """The workbench of a project: in this process, or through the installed command."""
 
 import re
+import socket
+import weakref
 from contextlib import contextmanager
 from html import unescape
+from threading import Thread
 
-from fastapi.testclient import TestClient
+import httpx
+import uvicorn
 from passline.web.app import create_app
 from passline.web.guard import Guard
 from passline.web.workbench import Workbench
 
 
-class Visitor(TestClient):
+class Visitor(httpx.Client):
+    """With a server of its own, on a thread that ends with it."""
+
     def __init__(self, project, guard=None, **settings):
-        super().__init__(create_app(Workbench(project.store, **settings), guard or Guard()), "http://127.0.0.1:4300")
+        app = create_app(Workbench(project.store, **settings), guard or Guard())
+        server = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False, ws="none", loop="asyncio"))
+        listener = socket.create_server(("127.0.0.1", 0))
+        Thread(target=server.run, args=[[listener]], daemon=True).start()
+        weakref.finalize(self, setattr, server, "should_exit", True)
+        root = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        super().__init__(base_url=root, follow_redirects=True, timeout=120, headers={"Connection": "close"})
 
     def html(self, address, status=200):
         response = self.get(address)

@@ -8,6 +8,7 @@ from passline.lib.traffic import storing
 from passline.schemas.privacy import Policy
 from passline.schemas.tables.traffic import EVENT_IDS
 from passline.store.folder import Folder
+from passline.store.holdout import acting_as
 from passline.store.promotions import promote
 from passline.store.store import Store
 from passline.tasks.privacy.drafts import add_draft
@@ -135,7 +136,8 @@ def test_a_numeric_user_id_is_erased_however_it_was_written(traffic, project):
 
 def test_a_draft_names_who_confirmed_it(traffic, project):
     traffic.ingest([traffic.said("a", "ann-1", "Why?")], policy=traffic.policy())
-    assert add_draft(Store(project.store), "a", "Wrong", Policy(), by="support").confirmed_by == "support"
+    with acting_as("support"):
+        assert add_draft(Store(project.store), "a", "Wrong", Policy()).confirmed_by == "support"
 
 
 def test_old_events_go_with_their_text_and_are_not_taken_again(traffic, project):

@@ -72,11 +72,14 @@ def test_a_weaker_baseline_neither_hides_a_failure_nor_earns_a_promotion(mislabe
     project, visitor, comparison, _ = mislabelled
     new, old = comparison.candidate.run_id, comparison.baseline.run_id
     visitor.submit(f"/runs/{old}/promote", reason="first")
-    project.record("weak", {"c000": "no", "c001": "no", "c002": "no"})
+    project.record("weak", {"c000": "no", "c001": "no", "c002": "yes"})
     weak = project.evaluate("weak").candidate.run_id
 
     unstored = visitor.get(f"/suites/test/compare?baseline={weak}&candidate={new}")
-    assert "This is no verdict" in unstored.text and visitor.ids(f"{unstored.url.path}?change=fix") == ["c002"]
+    assert "This is no verdict" in unstored.text and visitor.ids(f"{unstored.url.path}?change=failure") == [
+        "c000",
+        "c001",
+    ]
     assert "May ship" in visitor.submit(f"{unstored.url.path}/decide").text
     assert f"The same run was fail against {old}" in visitor.words("/")
     assert "failed its latest comparison" in visitor.submit(f"/runs/{new}/promote", 409).text
@@ -133,3 +136,10 @@ def test_blind_labels_are_the_records_that_review_import_makes(project, endpoint
 
     visitor.submit(f"{sheet}/1", name="second", label="unsupported")
     assert "first: supported, second: unsupported reviewers disagree" in visitor.words(f"{sheet}?verdicts=1")
+
+
+def test_a_failed_run_is_not_promoted_because_its_verdict_was_deleted(mislabelled):
+    project, visitor, comparison, _ = mislabelled
+    Path(comparison.report).with_name("comparison.json").unlink()
+    assert "comparison.json is missing" in visitor.submit(f"/runs/{comparison.candidate.run_id}/promote", 503).text
+    assert project.sql("FROM promotions") == []

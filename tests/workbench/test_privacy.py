@@ -45,6 +45,7 @@ def test_a_suites_redaction_holds_on_every_page_and_in_search_without_its_file(p
     project.define(redact={"patterns": {"member": r"MEMBER-\d+"}})
     redacted = project.evaluate("new")
     project.define(redact=False)
+    project.command("grade", "suite.yaml", redacted.candidate.run_id)
     later = project.evaluate("new")
     project.suite.unlink()
     visitor = Visitor(project)

@@ -4,8 +4,8 @@ from datetime import UTC, date, datetime, time, timedelta
 from math import ceil
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Form, Query, Response
-from pydantic import BeforeValidator
+from fastapi import APIRouter, Form, Response
+from pydantic import BeforeValidator, Field
 
 from ...lib.display.addresses import address
 from ...lib.monitoring.page import canary_values, traffic_values
@@ -22,7 +22,7 @@ from ..visit import Visiting
 from .cases import Page
 
 router = APIRouter()
-Day = Annotated[date | None, BeforeValidator(lambda given: given or None), Query(lt=date.max)]
+Day = Annotated[Annotated[date, Field(lt=date.max)] | None, BeforeValidator(lambda given: given or None)]
 Selection = Literal["failed", "feedback", "drafts", "all"]
 _EVENTS_A_PAGE = 25
 

@@ -42,7 +42,7 @@ def suite(visit: Visiting, suite: str, page: Page = 1, case: str = "") -> Respon
         raise NotFound(f"The store has no run of a suite '{suite}'.")
     ids = overview.run_ids[(page - 1) * _RUNS_A_PAGE : page * _RUNS_A_PAGE]
     runs = [run for id in ids if (run := find_plan(store, id, suite))]
-    promoted = overview.promotions and find_plan(store, overview.promotions[0]["run_id"], suite)
+    promoted = find_plan(store, overview.promotions[0]["run_id"], suite) if overview.promotions else None
     comparison = latest_comparison(store, promoted)[0] if promoted and visit.request.query_params.get("done") else None
     return visit.page(
         "suite",
