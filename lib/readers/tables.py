@@ -12,10 +12,11 @@ import pyarrow.parquet as pq
 from ...schemas.errors import InputError, UnknownColumns
 from ...schemas.sources import FILE_ENDINGS
 from ...schemas.values import canonical_json
+from ..display.progress import log
 from .cells import number_in
 from .files import LocalFile
 from .rows import read_rows
-from .sheets import Cells
+from .sheets import GROUPED, Cells
 from .workbooks import first_cells
 
 # A leading zero, or more digits than a double holds, marks a code and not an amount.
@@ -36,9 +37,14 @@ def read_table(file: LocalFile, keys: Collection[str]) -> pa.Table:
         raise InputError(f"{file.name} has no rows")
     is_a_sheet = isinstance(rows[0], Cells)
     names = rows[0].titles if isinstance(rows[0], Cells) else dict.fromkeys(name for row in rows for name in row)
-    typed = _from_cells if is_a_sheet else _from_values
-    columns = {str(name): [row.get(name) for row in rows] for name in names}
-    return pa.table({name: (_texts if name in keys else typed)(values) for name, values in columns.items()})
+    columns = {}
+    for name in names:
+        values = [row.get(name) for row in rows]
+        if name in keys:
+            columns[name] = _texts(values)
+        else:
+            columns[str(name)] = _from_cells(values, f"{file.name}: '{name}'") if is_a_sheet else _from_values(values)
+    return pa.table(columns)
 
 
 def _parquet(file: LocalFile, keys: Collection[str]) -> pa.Table:
@@ -75,7 +81,7 @@ def _from_values(values: list[Any]) -> pa.Array:
     return _texts(values)
 
 
-def _from_cells(cells: list[str | None]) -> pa.Array:
+def _from_cells(cells: list[str | None], column: str) -> pa.Array:
     """The first type that every cell has."""
     readers: list[Callable[[str], Any]] = [
         lambda cell: int(_matching(_WHOLE, cell)),
@@ -86,6 +92,11 @@ def _from_cells(cells: list[str | None]) -> pa.Array:
     for read in readers if any(cells) else ():
         with suppress(ValueError, KeyError):
             return pa.array([None if cell is None else read(cell) for cell in cells])
+    # Text sorts 10 before 9, which nothing else would point out.
+    filled = [cell.strip() for cell in cells if cell]
+    odd = [cell for cell in filled if not _NUMBER.fullmatch(cell.replace(",", ".")) or GROUPED.fullmatch(cell)]
+    if 0 < len(odd) <= len(filled) / 2:
+        log.warning("%s is read as text, since %r is not plainly a number.", column, odd[0][:40])
     return _texts(cells)
 
 

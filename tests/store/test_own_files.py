@@ -93,7 +93,7 @@ def test_a_file_joins_alike_however_it_was_saved(asked, name, content):
 
 
 @pytest.mark.parametrize("ending", ["csv", "xlsx"])
-def test_a_sheet_needs_no_known_column_and_keeps_codes_as_text(asked, ending):
+def test_a_sheet_needs_no_known_column_and_keeps_codes_as_text(asked, ending, caplog):
     grid = [
         ["Ticket", "Rank", "Due", "Open", "Sum"],
         ["007", "10", "2026-01-02", "TRUE", "1,200"],
@@ -102,6 +102,7 @@ def test_a_sheet_needs_no_known_column_and_keeps_codes_as_text(asked, ending):
     path = asked.write(f"to do.{ending}", workbook(*grid) if ending == "xlsx" else "\n".join(map(";".join, grid)))
     types = [row[1] for row in rows_of(asked, "DESCRIBE to_do", "--with", path)]
     assert types == ["VARCHAR", "BIGINT", "DATE", "BOOLEAN", "VARCHAR"]
+    assert "'sum' is read as text, since '1,200'" in caplog.text
 
 
 def test_a_file_cannot_stand_in_for_a_view_or_open_up_others(asked):
