@@ -53,7 +53,10 @@ def read_correction(case: Row, shown: Row, typed: str) -> str | None:
         if name not in CORRECTABLE:
             raise InputError(f"The labels: '{name}' cannot be corrected here; {suggest(name, CORRECTABLE)}")
     before, stored = _as_read_back(shown), written_labels(case)
-    changed = [name for name in CORRECTABLE if as_written(given.get(name)) != as_written(before.get(name))]
+    # One that is left out stays. Taking a label away turns a check off, so that takes an explicit null.
+    changed = [
+        name for name in CORRECTABLE if name in given and as_written(given[name]) != as_written(before.get(name))
+    ]
     for name in changed:
         if stored.get(name) != shown.get(name):
             raise InputError(f"The labels: '{name}' is shown redacted, so correct it in the dataset itself")

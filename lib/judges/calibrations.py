@@ -57,7 +57,7 @@ def in_plain_words(judge: Calibration) -> str:
     bad, good = ("worse answer", "better one") if judge.pairs else ("wrong answer", "right one")
     return (
         f"It caught {wrong.total - wrong.count:,} of {count(wrong.total, bad)} and let {right.total - right.count:,} of "
-        f"{count(right.total, good)} through, by labels that {'a model' if judge.model_labelled else 'its reviewers'} gave. "
+        f"{count(right.total, good)} through, going by {'model-made' if judge.model_labelled else 'the'} labels. "
         + (
             "That was enough for it to decide on releases."
             if judge.admitted

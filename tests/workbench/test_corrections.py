@@ -42,6 +42,12 @@ def test_labels_that_are_stored_as_they_were_shown_correct_nothing():
     assert read_correction(case, shown, as_typed(shown).replace("\n", "\r\n")) is None
 
 
+def test_a_label_that_is_left_out_stays_and_only_null_takes_one_away():
+    case = stored_case(BARE | LABELS)
+    typed = "answers: [x]\nrubric: null"
+    assert json.loads(read_correction(case, written_labels(case), typed)) == {"answers": ["x"], "rubric": None}
+
+
 def correct(project, **labels):
     store = Store(project.store)
     version = store_dataset(store, load_suite(project.suite).suite.dataset)

@@ -56,7 +56,7 @@ def test_a_review_that_cannot_be_stored_keeps_what_was_typed(mislabelled):
         ({"labels": "critical: false"}, "'critical' cannot be corrected here"),
         ({"labels": "answer: [no]"}, "did you mean 'answers'"),
         ({"labels": "answers: [no"}, "not valid YAML"),
-        ({"labels": "behavior: answer"}, "any answer would pass"),
+        ({"labels": "answers: null"}, "any answer would pass"),
         ({"labels": "behavior: maybe"}, "behavior"),
         ({"labels": "answers: [no]", "note": " "}, "Say why"),
         ({"finding": "wrong_check", "check": "nothing"}, "Choose the check"),
