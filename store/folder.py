@@ -48,9 +48,11 @@ class Folder:
                 raise error
 
         with self._explained():
+            start = self.root / prefix
+            # As text: `relative_to` would take longer than the walk.
             return sorted(
-                Path(folder, name).relative_to(self.root).as_posix()
-                for folder, _, names in os.walk(self.root / prefix, onerror=unless_absent)
+                prefix + f"{folder}/{name}"[len(str(start)) + 1 :].replace(os.sep, "/")
+                for folder, _, names in os.walk(start, onerror=unless_absent)
                 for name in names
                 if not name.startswith(".")
             )

@@ -94,19 +94,18 @@ class Store:
 
     def read_rows(self, table: Table, **partition: str) -> list[dict[str, Any]]:
         """The rows of a few small files, with their partition values."""
-        return [
-            partition_values(key) | row
-            for key in self.expected_keys(table, **partition)
-            if (content := self.backend.read(key)) is not None
-            for row in self._parsed(table, key, content).to_pylist()
-        ]
+        return [row for key in self.expected_keys(table, **partition) for row in self.read_file(table, key)]
 
-    def _parsed(self, table: Table, key: str, content: bytes) -> pa.Table:
+    def read_file(self, table: Table, key: str) -> list[dict[str, Any]]:
+        """The same for one file. It has none if it has been removed since it was listed."""
+        if (content := self.backend.read(key)) is None:
+            return []
         try:
             # An Arrow thread that still holds Python's bytes at exit aborts the process.
-            return table.conformed(pq.ParquetFile(pa.BufferReader(content), pre_buffer=False).read(use_threads=False))
+            rows = table.conformed(pq.ParquetFile(pa.BufferReader(content), pre_buffer=False).read(use_threads=False))
         except (pa.ArrowException, OSError, KeyError) as error:
             raise damaged(self.location, key) from error
+        return [partition_values(key) | row for row in rows.to_pylist()]
 
     def read_model(self, key: str, model: type[Model]) -> Model | None:
         """A JSON file, or None if there is none."""

@@ -6,10 +6,6 @@ from itertools import takewhile
 from pathlib import PurePosixPath
 from typing import Any
 
-import pyarrow as pa
-import pyarrow.parquet as pq
-
-from ..schemas.errors import StoreError
 from ..schemas.tables.table import Table
 from ..schemas.tables.traffic import EVENTS, INGESTS, TRAFFIC_TEXT
 from .store import Store, partition_values
@@ -65,13 +61,7 @@ def ingests_since(store: Store, ids: Iterable[str], keys: list[str]) -> list[dic
 
 
 def read_marker(store: Store, key: str) -> dict[str, Any] | None:
-    if (content := store.backend.read(key)) is None:
-        return None
-    try:
-        rows = pq.ParquetFile(pa.BufferReader(content), pre_buffer=False).read(use_threads=False)
-    except (pa.ArrowException, OSError) as error:
-        raise StoreError(f"{store.url(key)} is damaged; restore it from a backup") from error
-    return next(iter(INGESTS.conformed(rows).to_pylist()), None)
+    return next(iter(store.read_file(INGESTS, key)), None)
 
 
 def ingest_of(key: str) -> str:

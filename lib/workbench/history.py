@@ -3,7 +3,11 @@
 import re
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from threading import Lock
 from typing import Any
+
+import pyarrow as pa
+from cachetools import LRUCache, cached
 
 from ...schemas.tables.datasets import CASES
 from ...schemas.tables.runs import GRADES, GRADINGS, OUTPUTS
@@ -42,8 +46,8 @@ def read_history(
     wanted = set(newest[:runs])
     gradings = {key: values for key, values in scores.items() if values["run_id"] in wanted}
     with Workspace(store) as space:
-        attach_keys(space, "scores", SCORES, list(gradings))
-        for table in (CASES, OUTPUTS, GRADES, GRADINGS):
+        space.attach_rows("scores", _scores(space, tuple(gradings)))
+        for table in (CASES, OUTPUTS, GRADES):
             attach_keys(space, table.name, table, _keys(store, table, list(gradings.values())))
         if not (id := _stored_id(space, shown_id, redactor)):
             return None
@@ -70,6 +74,18 @@ def read_history(
     if not may_show(split) and id not in revealed_ids(store, suite):
         return History(id, None, [], True, older)
     return History(id, question, _with_changes(rows)[::-1], False, older)
+
+
+# Opening files is most of a history's time, and these are the same for every case.
+@cached(LRUCache(8), key=lambda space, keys: (space.store.location, keys), lock=Lock())
+def _scores(space: Workspace, keys: tuple[str, ...]) -> pa.Table:
+    """Those rows of `scores`, each with its grading's `silent_checks`."""
+    attach_keys(space, "stored_scores", SCORES, list(keys))
+    attach_keys(space, "gradings", GRADINGS, _keys(space.store, GRADINGS, [partition_values(key) for key in keys]))
+    return space.db.sql("""
+        SELECT stored_scores.* EXCLUDE (checks), json_extract_string(settings, '$.silent_checks[*]') AS silent_checks
+        FROM stored_scores JOIN gradings USING (run_id, dataset_version, grader_version)
+    """).to_arrow_table()
 
 
 def _keys(store: Store, table: Table, gradings: list[dict[str, str]]) -> list[str]:

@@ -1,14 +1,10 @@
 -- One case in each run of a suite, under the newest grading of that run which has it.
-WITH silent AS (
-    SELECT run_id, dataset_version, grader_version, json_extract_string(settings, '$.silent_checks[*]') AS silent_checks
-    FROM gradings
-),
-by_trial AS (
+WITH by_trial AS (
     SELECT run_id, dataset_version, grader_version, trial, outcome_of(check_name, outcome, is_silent) AS result,
            list(check_name) FILTER (outcome = 'fail' AND NOT is_silent) AS failed
     FROM (
         SELECT *, coalesce(list_contains(silent_checks, check_name), false) AS is_silent
-        FROM (FROM grades WHERE case_id = $id) JOIN silent USING (run_id, dataset_version, grader_version)
+        FROM (FROM grades WHERE case_id = $id) JOIN scores USING (run_id, dataset_version, grader_version)
     )
     GROUP BY run_id, dataset_version, grader_version, trial
 ),
