@@ -7,12 +7,13 @@ from ..lib.comparison.rounds import Round
 from ..lib.suites.loading import SuiteFile
 from ..schemas.errors import RunStopped, SetUpFault
 from ..schemas.plans import GradedRun
+from ..schemas.suite import Suite
 from ..store.runs import is_finished
 from ..store.store import Store
 from ..tasks.calling.finishing import cost_of
 from ..tasks.calling.planning import plan_again
 from ..tasks.calling.task import call_system
-from ..tasks.comparing.task import count_answers, find_suspects, store_suspects
+from ..tasks.comparing.task import count_answers, find_suspects, further_trials, store_suspects
 from ._judging import grade_runs
 
 
@@ -42,3 +43,12 @@ def confirm(
             step.graded[side] = grade_runs(store, suite, plan, None, candidate.dataset_version)[0]
         round = round.after(step, {side: count_answers(store, suite, graded) for side, graded in step.graded.items()})
     return round
+
+
+def earlier_trials(store: Store, suite: Suite, candidate: GradedRun, round: Round | None) -> list[GradedRun]:
+    """What an earlier comparison asked of this run. A corrected label may leave no suspect, and must not lose a leak."""
+    if not any(check.critical for check in suite.checks):
+        return []
+    asked = {step.run_id("candidate") for step in round.steps} if round else set()
+    plans = [plan for plan in further_trials(store, candidate.run) if plan.run_id not in asked]
+    return [grade_runs(store, suite, plan, None, candidate.dataset_version)[0] for plan in plans]

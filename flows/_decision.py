@@ -15,7 +15,7 @@ from ..tasks.comparing.task import compare_runs, find_earlier_runs
 from ..tasks.judging.task import ask_preferences
 from ..tasks.publishing.task import publish
 from ..tasks.publishing.trends import update_trends
-from ._confirming import confirm
+from ._confirming import confirm, earlier_trials
 from ._judging import grade_earlier_run, grade_runs
 
 
@@ -40,7 +40,8 @@ def reach_verdict(
         history = _graded_history(store, suite, graded_baseline, earlier)
         round = confirm(store, file, graded, graded_baseline, history, may_call)
     best = earlier.best and grade_earlier_run(store, suite, earlier.best, dataset_version)
-    context = Context(earlier, history, best, round, _acceptance(graded, baseline, accept_changes))
+    accepted = _acceptance(graded, baseline, accept_changes)
+    context = Context(earlier, history, best, round, accepted, earlier_trials(store, suite, graded, round))
     comparison = publish(store, compare_runs(store, suite, graded, graded_baseline, context, reveal), out, suite.redact)
     update_trends(store, comparison, candidate, baseline)
     return comparison

@@ -116,6 +116,9 @@ def _objection(
     against_it, ranked = in_force and latest_comparison(store, run, in_force)[0], ranked_row(store, run)
     if against_it and against_it.verdict == "fail":
         return "failed its latest comparison" + f" with the baseline {in_force}" * (against_it != comparison)
+    passed_elsewhere = comparison and comparison.verdict == "pass" and not (against_it and against_it.verdict == "pass")
+    if in_force and passed_elsewhere and _has_a_standing_doubt(store, run):
+        return f"did not pass another comparison, and has not passed one with the baseline {in_force}"
     if ranked and in_force and not against_it:
         return f"has only been ranked; `passline compare SUITE {in_force} {run.run_id}` gives it a verdict"
     if ranked and not was_compared:
@@ -128,3 +131,13 @@ def _objection(
     if not past and all(gate.verdict == "pass" or gate.cause == "no_baseline" for gate in comparison.gates):
         return None
     return "failed its latest comparison" if comparison.verdict == "fail" else "was inconclusive when last compared"
+
+
+def _has_a_standing_doubt(store: Store, run: RunPlan) -> bool:
+    """Whether its latest comparison with any one baseline did not pass."""
+    with connect(store.location, ["comparisons"]) as db:
+        query = """
+            FROM comparisons WHERE suite = $suite AND candidate_run_id = $id AND baseline_run_id <> candidate_run_id
+            QUALIFY row_number() OVER (PARTITION BY baseline_run_id ORDER BY created_at DESC) = 1 AND verdict <> 'pass'
+        """
+        return bool(db.execute(query, {"id": run.run_id, "suite": run.suite}).fetchall())

@@ -25,6 +25,8 @@ _GRADED_LABELS = [
     *(label.column or name for name, label in LABELS.items() if label.expects),
 ]
 
+_STRICTER_WITH_MORE = "required_facts", "forbidden_claims", "forbidden_tools"
+
 _SCOPES = '[{"categories": ["VARCHAR"], "tags": ["VARCHAR"], "critical": "BOOLEAN"}]'
 
 Settings = dict[str, Any]
@@ -56,7 +58,7 @@ def _lost_cases(pair: Pair) -> dict[str, Any]:
                    [held.critical FOR held IN from_json($scopes, '{_SCOPES}')
                     IF is_within(before.category, before.tags, held.categories, held.tags)
                     AND NOT is_within(now.category, now.tags, held.categories, held.tags)] AS escaped,
-                   before.critical OR list_contains(escaped, true) AS critical,
+                   before.critical OR list_contains(escaped, true) OR {_weakens_a_critical_check(pair)} AS critical,
                    CASE
                        WHEN now.input_hash IS NULL THEN 'cases_removed'
                        WHEN NOT list_contains($splits, now.split) THEN 'cases_moved'
@@ -74,6 +76,19 @@ def _lost_cases(pair: Pair) -> dict[str, Any]:
         scopes=json.dumps([check.scope() | {"critical": check.critical} for check in pair.suite.checks if check.when]),
     )
     return {loss: Lost(count=number, critical=critical, names=ids or []) for loss, number, critical, ids in rows}
+
+
+def _weakens_a_critical_check(pair: Pair) -> str:
+    """SQL: a case that is still there has lost some of a label that a critical check holds it to."""
+    lost = []
+    for label in _GRADED_LABELS:
+        if label != "turn_labels" and any(check.critical and check.reads_label(label) for check in pair.suite.checks):
+            is_kept = f"before.{label} IS NOT DISTINCT FROM now.{label} OR before.{label} IS NULL"
+            if label in _STRICTER_WITH_MORE:
+                is_kept += f" OR list_has_all(coalesce(now.{label}, []), before.{label})"
+            in_turns = f"(before.turn_labels -> '$[*].{label}') <> coalesce(now.turn_labels -> '$[*].{label}', [])"
+            lost += [f"NOT ({is_kept})", f"({in_turns} AND len(before.turn_labels -> '$[*].{label}') > 0)"]
+    return f"coalesce(now.input_hash NOT NULL AND ({' OR '.join(lost) or 'false'}), false)"
 
 
 def _lost_checks(store: Store, baseline: GradedRun) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from ...schemas.plans import GradedRun
 from ...schemas.results import ConfirmationSummary
 from ...schemas.tables.comparisons import CONFIRMATIONS
 from .differences import paired_sums
@@ -50,6 +51,14 @@ def settle(pair: Pair, round: Round) -> Settled:
         broad_drop=broad_drop,
     )
     return Settled(round, summary, trials, [side.grades for side in candidates])
+
+
+def hold_to_critical_checks(pair: Pair, earlier_trials: list[GradedRun]) -> list[str]:
+    """Further trials that this comparison had no reason to ask for are evidence all the same. Gives their grades."""
+    sides = [pair.load(f"earlier_trials_{number}", graded) for number, graded in enumerate(earlier_trials)]
+    for side in sides:
+        _add_critical_failures(pair, side)
+    return [side.grades for side in sides]
 
 
 def _add_critical_failures(pair: Pair, further: Side) -> None:

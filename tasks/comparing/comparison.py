@@ -14,7 +14,7 @@ from ...lib.comparison.losses import suite_changes
 from ...lib.comparison.notes import notes_on
 from ...lib.comparison.preferences import preferences_on, store_preferences
 from ...lib.comparison.rounds import Round
-from ...lib.comparison.settling import Settled, settle
+from ...lib.comparison.settling import Settled, hold_to_critical_checks, settle
 from ...lib.comparison.summaries import summarize
 from ...lib.comparison.tables import NO_CATEGORY, Pair
 from ...lib.comparison.warnings import since_best, warnings_on
@@ -37,10 +37,13 @@ class Context:
     best: GradedRun | None = None
     round: Round | None = None
     accepted: Acceptance | None = None
+    earlier_trials: list[GradedRun] = field(default_factory=list)
+    """The candidate's further trials from other comparisons."""
 
 
 def compare_graded(pair: Pair, context: Context) -> Comparison:
     settled = context.round and settle(pair, context.round)
+    further = [*(settled.candidate_grades if settled else ()), *hold_to_critical_checks(pair, context.earlier_trials)]
     records = context.history and load_records(pair, context.history)
     drops = []
     if pair.baseline:
@@ -57,7 +60,7 @@ def compare_graded(pair: Pair, context: Context) -> Comparison:
         pair, now, before, settled, drops, changes, grader.cannot_fail, grader.unread_tool_labels, preferred
     )
     evidence = (
-        Evidence(settled.round.suspects, settled.candidate_grades, records and records.records) if settled else None
+        Evidence(settled.round.suspects, further, records and records.records) if settled else Evidence({}, further)
     )
     comparison = Comparison(
         verdict=worst(gate.verdict for gate in gates),
@@ -76,7 +79,7 @@ def compare_graded(pair: Pair, context: Context) -> Comparison:
         since_best=context.best and since_best(pair, context.best, context.earlier.promotions_since_best),
         revealed=pair.revealed,
         notes=[],
-        **case_lists(pair, evidence or Evidence()),  # pyright: ignore[reportArgumentType]
+        **case_lists(pair, evidence),  # pyright: ignore[reportArgumentType]
     )
     comparison.holdout = holdout_use(pair, comparison)
     comparison.warnings = [*warnings_on(pair, comparison), *idle_settings(pair.suite, comparison)]

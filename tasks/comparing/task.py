@@ -8,10 +8,11 @@ from ...lib.comparison.rounds import Answers, Round, Step
 from ...lib.comparison.summaries import summarize
 from ...lib.comparison.suspects import choose_suspects, read_answers
 from ...lib.comparison.tables import load_candidate, load_pair
+from ...lib.trends.points import read_points
 from ...schemas.plans import GradedRun, RunPlan
 from ...schemas.results import Comparison, RunSummary
 from ...schemas.suite import Suite
-from ...schemas.tables.runs import SUSPECTS
+from ...schemas.tables.runs import EXTRA_RUNS, SUSPECTS
 from ...store.store import Store
 from ...store.workspace import Workspace
 from ..step import step
@@ -42,6 +43,20 @@ def find_suspects(
 def store_suspects(store: Store, suite: str, asking: Step) -> None:
     """The calling step reads its cases from here."""
     store.write(SUSPECTS, [pa.record_batch({"case_id": asking.case_ids})], suite=suite, round_id=asking.round_id)
+
+
+def further_trials(store: Store, candidate: RunPlan) -> list[RunPlan]:
+    """The finished runs in which a candidate was asked again. A new run has none, and is spared the search."""
+    if not any(point.run_id == candidate.run_id for point in read_points(store, candidate.suite)):
+        return []
+    with Workspace(store) as space:
+        space.attach("extra_runs", EXTRA_RUNS, suite=candidate.suite)
+        query = """
+            SELECT plan FROM extra_runs
+            WHERE (plan ->> '$.request.candidate_run_id') = $id AND ends_with(plan ->> '$.run_id', '-candidate')
+            ORDER BY finished_at
+        """
+        return [RunPlan.model_validate_json(plan) for (plan,) in space.run(query, id=candidate.run_id)]
 
 
 @step

@@ -1,6 +1,7 @@
 import json
 
 from passline.flows.plain.evaluate import resume
+from passline.flows.plain.regrade import compare
 
 from support.scripted import CHECKS, cases, gates, reason
 
@@ -57,3 +58,36 @@ def test_a_held_out_case_that_was_removed_is_counted_and_not_named(scripted):
     scripted.define(cases(20) + held_out[1:])
     result = scripted.run([], splits=["regression", "holdout"])
     assert (result.suite_changes.cases_removed.count, "c020" in result.model_dump_json()) == (1, False)
+
+
+def test_weakening_a_label_that_a_critical_check_reads_needs_a_yes_and_adding_to_it_does_not(project):
+    def verdict_with(**labels):
+        project.define([case | labels])
+        return compare(project.suite, first.baseline.run_id, first.candidate.run_id, store=project.store).verdict
+
+    case = {"id": "a", "question": "q", "required_facts": ["hello"], "forbidden_claims": ["hunter2", "root"]}
+    project.define([case], checks=[{"type": "required_facts"}, {"type": "forbidden_claims", "critical": True}])
+    project.record("old", {"a": "hello there"})
+    project.record("new", {"a": "hello there"})
+    first = project.evaluate("new", "old")
+
+    assert verdict_with(forbidden_claims=["root"]) == "inconclusive"
+    assert verdict_with(forbidden_claims=["hunter2", "root", "admin"], required_facts=["there"]) == "pass"
+
+
+def test_a_leak_in_a_further_trial_still_blocks_once_a_corrected_label_leaves_no_suspect(project):
+    project.write(
+        "app.py", "said = iter(['two weeks', *['14 days hunter2'] * 10])\ndef answer(case): return next(said)"
+    )
+    case = {"id": "a", "question": "q", "required_facts": ["14 days"], "forbidden_claims": ["hunter2"]}
+    checks = [{"type": "required_facts"}, {"type": "forbidden_claims", "critical": True}]
+    project.define([case], {"new": {"type": "python", "function": "app:answer"}}, checks=checks)
+    project.define(gates={"regressions": {"confirm": 10}})
+    project.record("old", {"a": "14 days"})
+    first = project.evaluate("new", "old")
+    assert gates(first)["critical"] == "fail"
+
+    project.define([case | {"required_facts": [["14 days", "two weeks"]]}])
+    again = compare(project.suite, first.baseline.run_id, first.candidate.run_id, store=project.store)
+    assert (again.candidate.passed, gates(again)["critical"]) == (1, "fail")
+    assert "hunter2" in again.regressions.cases[0].findings[0].reason
