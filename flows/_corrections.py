@@ -15,6 +15,11 @@ from ..store.reviews import read_reviews
 from ..store.store import Store
 from ..store.workspace import Workspace
 
+NOT_FOLLOWED = (
+    "Its dataset is a fixed version, or a file that could not be edited exactly: one that is not JSONL, YAML or CSV, "
+    "is read-only, or has mapped columns, a title row or labels that cases share."
+)
+
 
 def apply_corrections(suite: str | Path, *, store: str | Path | None = None) -> Corrections:
     """Those that reviewers agree on, of cases that are still as the reviewers saw them."""

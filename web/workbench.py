@@ -102,8 +102,8 @@ class Workbench:
         return load_policy(self.policy_file)
 
     def suite_file(self, name: str, run: RunPlan | None = None) -> SuiteFile | None:
-        """One that was named, else the working folder's, else the one that the run was made with."""
-        for location in (*self.suites, "suite.yaml", *([run.request.suite_path] if run else [])):
+        """One that was named, else the run's own, since another of that name may lack a gate; else the working folder's."""
+        for location in (*self.suites, *([run.request.suite_path] if run else []), "suite.yaml"):
             with suppress(InputError):
                 if (location in self.suites or Path(location).is_file()) and (
                     file := load_suite(location)

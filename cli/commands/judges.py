@@ -154,7 +154,7 @@ def apply(suite: str, store: str | None, as_json: bool) -> None:
     \b
     Example: passline review apply suite.yaml
     """
-    from ...flows._corrections import apply_corrections
+    from ...flows._corrections import NOT_FOLLOWED, apply_corrections
     from ...lib.display.wording import count
 
     result = apply_corrections(suite, store=store)
@@ -168,7 +168,9 @@ def apply(suite: str, store: str | None, as_json: bool) -> None:
     if result.disputed:
         click.echo(f"Left {count(result.disputed, 'case')} on which reviewers disagree.")
     if result.use:
-        click.echo(f"The suite does not read that version yet. Write this in it:\n  dataset: {result.use}")
+        click.echo(
+            f"The suite does not read that version yet. {NOT_FOLLOWED}\nWrite this in it:\n  dataset: {result.use}"
+        )
     if result.corrected:
         click.echo(f"To regrade with no call: passline compare SUITE BASELINE_RUN {result.run_ids[0]}")
 

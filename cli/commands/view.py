@@ -17,7 +17,7 @@ from ..options import policy_option, store_option
     "suites",
     multiple=True,
     metavar="FILE",
-    help="A suite to regrade with. May be repeated.  [default: suite.yaml, else the file that a run was made with]",
+    help="A suite to regrade with. May be repeated.  [default: the file that a run was made with, else suite.yaml]",
 )
 @policy_option
 @store_option

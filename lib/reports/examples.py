@@ -161,6 +161,8 @@ def _read(tables: Tables, wanted: list[tuple[str, ListedCase]], room: Room, tria
     cases = read_cases(space, "shown_cases", room)
     results = {row["case_id"]: row for row in space.rows(f"FROM {tables.results('shown_grades', 'shown_cases')}")}
     examples = {case.id: Example(kind, case, cases[case.id], room, results[case.id], {}) for kind, case in wanted}
+    for kind, case in wanted:  # a critical check may have failed in a further trial
+        results[case.id]["is_critical"] |= kind != "fix" and not {*case.checks}.isdisjoint(tables.critical_checks)
     chosen = _OUTPUTS.format(outcome=tables.outcome, parts=thinking_apart(space, "shown_outputs"))
     for side, run_id in runs.items():
         outputs = {row["case_id"]: row for row in space.rows(chosen, run=run_id, side=side, trial=trial)}

@@ -74,6 +74,7 @@ class Tables:
             self._attach(STEPS, [run | grading for run in runs])
         settings = grading_settings(space.store, **self.plans["candidate"].key, **grading)
         self.checks: list[dict[str, Any]] = settings["checks"]
+        self.critical_checks: list[str] = [check["name"] for check in self.checks if check.get("critical")]
         self.stages = group_checks(self.checks)
         self.silent_checks: list[str] = (
             shown.comparison.candidate.silent_checks if shown.comparison else settings.get("silent_checks", [])
@@ -104,7 +105,7 @@ class Tables:
             is_silent=self.is_silent,
             stage_number=f"CASE {' '.join(stages)} END",
             stages=sql_list([stage.name for stage in self.stages]),
-            critical_checks=sql_list([check["name"] for check in self.checks if check.get("critical")]),
+            critical_checks=sql_list(self.critical_checks),
         )
         return f"(\n{query}\n)"
 

@@ -1,5 +1,6 @@
 """What the address of a list of cases may ask for."""
 
+import re
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
@@ -49,7 +50,7 @@ class Filters(BaseModel):
 
     @property
     def words(self) -> list[str]:
-        return list(dict.fromkeys((self.q or "").split()))
+        return list(dict.fromkeys(phrase or word for phrase, word in re.findall(r'"([^"]+)"|(\S+)', self.q or "")))
 
     @property
     def given(self) -> dict[str, Any]:

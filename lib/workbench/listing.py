@@ -49,6 +49,7 @@ class Listing:
     def __init__(self, tables: Tables) -> None:
         self.tables, self.space, self.shown = tables, tables.space, tables.shown
         self.reviews: dict[str, list[CaseReview]] = {}
+        self._reviewed_hashes: set[str] = set()
         self._searched: tuple[list[str], Relation] = [], ""
         candidate, has_baseline = tables.results("stored_grades", "stored_cases"), "baseline" in self.shown.sides
         query = sql_beside(__file__, "listed").format(
@@ -60,7 +61,13 @@ class Listing:
             category="redact_label(now.category)" if tables.redactor else "now.category",
         )
         kinds = [*KINDS, "passing"]
-        self.space.run(query, kinds=kinds, is_compared=bool(self.shown.comparison), has_baseline=has_baseline)
+        self.space.run(
+            query,
+            kinds=kinds,
+            critical_checks=tables.critical_checks,
+            is_compared=bool(self.shown.comparison),
+            has_baseline=has_baseline,
+        )
         self.has_held_out = self.space.value(f"SELECT count(*) > 0 FROM listed WHERE NOT {may_show_sql()}")
 
     def refresh(self) -> None:
@@ -68,6 +75,9 @@ class Listing:
         self.space.attach_rows("revealed", pa.table({"case_id": pa.array(revealed, pa.string())}))
         of_the_run = read_reviews(self.space, **self.tables.plans["candidate"].key)
         self.reviews = {case_id: reviews for (_, case_id), reviews in of_the_run.items()}
+        query = "SELECT content_hash FROM stored_cases WHERE case_id IN (SELECT unnest($ids::TEXT[]))"
+        ids = [id for id, own in self.reviews.items() if any(review.finding == "wrong_label" for review in own)]
+        self._reviewed_hashes = {content_hash for (content_hash,) in self.space.run(query, ids=ids)} if ids else set()
 
     @cached_property
     def categories(self) -> list[str]:
@@ -175,8 +185,14 @@ class Listing:
             case_id
             for case_id, reviews in self.reviews.items()
             if (how != "disputed" or disagree(reviews))
-            and (how != "objected" or any(review.finding != "confirmed" for review in reviews))
+            and (how != "objected" or any(self._is_an_open_objection(review) for review in reviews))
         ]
+
+    def _is_an_open_objection(self, review: CaseReview) -> bool:
+        """Not once the case, or for a check the grader, has changed."""
+        if review.finding == "wrong_check":
+            return review.grader_version == self.shown.grader_version
+        return review.finding == "wrong_label" and review.content_hash in self._reviewed_hashes
 
     def _containing(self, filters: Filters) -> Iterator[Relation]:
         """Further tables that a case must have a row in."""

@@ -22,7 +22,7 @@ class Latest:
     point: Point
     """Its newest full run, or failing that its newest, under that run's latest comparison."""
     worse: Point | None
-    """Another comparison of the same run that did not go as well, so that a weaker baseline hides nothing."""
+    """Another comparison of the same run that did not go as well, so that a weaker baseline or suite hides nothing."""
     recent: list[Point]
 
 
@@ -52,12 +52,7 @@ class Overview:
         for system in dict.fromkeys(point.system for point in reversed(self.points)):
             own = [point for point in self.points if point.system == system]
             point = next((each for each in reversed(own) if not each.caveat), own[-1])
-            others = {each.baseline_run_id: each for each in self.comparisons if each.run_id == point.run_id}
-            lowest = worst(each.verdict for each in others.values())
-            worse = (
-                next(each for each in others.values() if each.verdict == lowest) if lowest != point.verdict else None
-            )
-            found.append(Latest(point, worse, own[-30:]))
+            found.append(Latest(point, worse_than(point, self.comparisons), own[-30:]))
         return found
 
     def _without_verdict(self) -> RunPlan | None:
@@ -72,3 +67,11 @@ class Overview:
             ):
                 return run
         return None
+
+
+def worse_than(point: Point, comparisons: list[Point]) -> Point | None:
+    """The worst of that run's verdicts, unless this one is as bad."""
+    own = [each for each in comparisons if each.run_id == point.run_id]
+    lowest = worst(each.verdict for each in [point, *own])
+    worse = [each for each in own if each.verdict == lowest != point.verdict]
+    return max(worse, key=lambda each: each.compared_at, default=None)

@@ -16,6 +16,7 @@ _OF_A_CASE = [
 ]
 # JSON may spell any character as an escape, and the page shows the character.
 _UNESCAPED = r"if(contains(output, '\u'), coalesce(try(json(output))::TEXT, output), output)"
+_FOLDED = "replace(lower(nfc_normalize({})), 'ς', 'σ')"
 _TEXTS: list[tuple[Table, list[str], str]] = [
     (CASES, _OF_A_CASE, "true"),
     (OUTPUTS, [_UNESCAPED, "error", "reasoning"], "true"),
@@ -27,28 +28,30 @@ _TEXTS: list[tuple[Table, list[str], str]] = [
 def find_words(tables: Tables, words: list[str]) -> Relation:
     """The stored `case_id` of each case that has them all. Upper and lower case are the same."""
     space, given = tables.space, {f"word_{number}": word for number, word in enumerate(words)}
-    has_word = [f"contains(text, lower(nfc_normalize(${name})))" for name in given]
 
-    def matching(rows: Callable[[Table], Relation]) -> str:
+    def matching(rows: Callable[[Table], Relation], names: list[str]) -> str:
         texts = " UNION ALL ".join(
-            f"SELECT case_id, lower(nfc_normalize(concat_ws(chr(10), {', '.join(parts)}))) AS text "
-            f"FROM {rows(table)} WHERE {condition}"
+            f"SELECT case_id, {_FOLDED.format(_joined(parts))} AS text FROM {rows(table)} WHERE {condition}"
             for table, parts, condition in _TEXTS
             if table is not STEPS or tables.has_steps
         )
-        found = ", ".join(f"{condition} AS has_{name}" for name, condition in zip(given, has_word, strict=True))
-        return f"""
-            SELECT case_id FROM (SELECT case_id, {found} FROM ({texts}))
-            GROUP BY case_id HAVING {" AND ".join(f"bool_or(has_{name})" for name in given)}
-        """
+        has_all = " AND ".join(f"bool_or(contains(text, {_FOLDED.format(f'${name}')}))" for name in names)
+        return f"SELECT case_id FROM ({texts}) GROUP BY case_id HAVING {has_all or 'true'}"
 
-    space.run(f"CREATE OR REPLACE TEMP TABLE found AS {matching(lambda table: f'stored_{table.name}')}", **given)
+    # What redaction puts in, such as [EMAIL], is not in the stored text.
+    as_stored = [name for name, word in given.items() if not (tables.redactor and "[" in word)]
+    stored = matching(lambda table: f"stored_{table.name}", as_stored)
+    space.run(f"CREATE OR REPLACE TEMP TABLE found AS {stored}", **given)
     if not tables.redactor:
         return "found"
     # A match in what was redacted would tell what it was. Redaction is slow, so only the matches are looked at again.
-    shown = matching(lambda table: tables.only(table, "found"))
+    shown = matching(lambda table: tables.only(table, "found"), list(given))
     space.run(
         f"CREATE OR REPLACE TEMP TABLE found_shown AS SELECT case_id FROM {tables.ids} WHERE shown_id IN ({shown})",
         **given,
     )
     return "found_shown"
+
+
+def _joined(parts: list[str]) -> str:
+    return f"concat_ws(chr(10), {', '.join(parts)})"

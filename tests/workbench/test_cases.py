@@ -27,12 +27,14 @@ def test_every_case_is_paged_and_found_however_far_down(project):
     cases = yes_cases(1130)
     project.define(cases)
     project.record("old", {case["id"]: "yes" for case in cases})
-    project.record("new", {case["id"]: "no" for case in cases} | {"c999": '{"answer": "Ninety 100% \\u4e09\\u5341"}'})
+    project.record(
+        "new", {case["id"]: "no" for case in cases} | {"c999": '{"answer": "Ninety ΟΔΟΣ 100% \\u4e09\\u5341"}'}
+    )
     visitor, page = Visitor(project), f"/comparisons/{project.evaluate('new', 'old').comparison_id}"
 
     last = visitor.ids(f"{page}?change=regression&page=23")
     assert (len(last), last[-1], visitor.total(page)) == (30, "c999", 1130)
-    for query in ("NINETY", "三十", "question 999", "0%25"):
+    for query in ("NINETY", "三十", "οδος", '"question 999"', "question 999", "0%25"):
         assert visitor.ids(f"{page}?q={query}&check=exact_match") == ["c999"], query
     assert [visitor.total(f"{page}?q={word}") for word in ("regression", "case", "%25%25", "' OR 1=1 --")] == [0] * 4
     assert "matches no reference" in visitor.words(f"{page}/cases/c999")

@@ -47,6 +47,7 @@ def test_a_correction_waits_for_agreement_and_then_gives_a_new_verdict_beside_th
         ("c000", "first", "wrong_label"),
         ("c001", "first", "confirmed"),
     ]
+    assert "Reviewers say" not in regraded.text and "Reviewers say" in visitor.words(page)
     assert "ready to be corrected" not in visitor.words("/suites/test/reviews")
 
 
@@ -143,3 +144,26 @@ def test_a_failed_run_is_not_promoted_because_its_verdict_was_deleted(mislabelle
     Path(comparison.report).with_name("comparison.json").unlink()
     assert "comparison.json is missing" in visitor.submit(f"/runs/{comparison.candidate.run_id}/promote", 503).text
     assert project.sql("FROM promotions") == []
+
+
+def test_a_blocked_run_is_not_promoted_on_a_pass_against_itself_run_again(mislabelled):
+    project, visitor, comparison, _ = mislabelled
+    blocked, again = comparison.candidate.run_id, project.evaluate("new", "old")
+    visitor.submit(f"/runs/{again.baseline.run_id}/promote")
+
+    passed = visitor.submit(f"/runs/{blocked}/against/{again.candidate.run_id}/decide")
+    assert "May ship" in passed.text and "The same run was fail against" in words(passed.text)
+    assert "has not passed one with the baseline" in visitor.submit(f"/runs/{blocked}/promote", 409).text
+
+
+def test_a_regrade_takes_the_runs_own_file_and_a_loosened_gate_hides_no_failure(mislabelled, monkeypatch):
+    project, visitor, _, page = mislabelled
+    lenient = project.write(
+        "elsewhere/suite.yaml", "{name: test, dataset: ../cases.jsonl, gates: {regressions: {max: 9}}}"
+    )
+    monkeypatch.chdir(lenient.parent)
+    assert "Blocked" in visitor.submit(f"{page}/decide").text
+
+    project.define(gates={"regressions": {"max": 9}})
+    for text in (words(visitor.submit(f"{page}/decide").text), visitor.words("/")):
+        assert "The same run was fail under other labels, checks or gates" in text

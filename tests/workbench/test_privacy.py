@@ -57,7 +57,12 @@ def test_a_suites_redaction_holds_on_every_page_and_in_search_without_its_file(p
         for shown in (page, case, history, f"/runs/{comparison.candidate.run_id}"):
             html = visitor.html(shown)
             assert "[MEMBER]" in html and not re.search("example.com|MEMBER-77", html), shown
-        assert [visitor.total(f"{page}?q={word}") for word in ("bye", "example.com", "MEMBER-77")] == [1, 0, 0]
+        assert [visitor.total(f"{page}?q={word}") for word in ("bye", "[EMAIL]", "example.com", "MEMBER-77")] == [
+            1,
+            1,
+            0,
+            0,
+        ]
         visitor.html(f"{page}/cases/{address}", 404)
     review = case.replace("/cases/", "/review?id=")
     assert "shown redacted" in visitor.submit(review, 400, finding="wrong_label", note="x", labels="answers: [x]").text

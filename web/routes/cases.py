@@ -16,6 +16,7 @@ from ...lib.workbench.details import Details, read_details
 from ...lib.workbench.finding import NotFound, comparisons_of, shown_text
 from ...lib.workbench.history import read_history
 from ...lib.workbench.listing import PAGE_SIZE, Listing, Row
+from ...lib.workbench.overview import worse_than
 from ...schemas.errors import InputError
 from ...store import promotions
 from ...store.holdout import may_show, record_reveal
@@ -41,6 +42,7 @@ def cases(visit: Visiting, place: Placed, page: Page = 1) -> Response:
         "link": place.link,
         "run": run,
         "verdicts": comparisons_of(bench.store, run),
+        "worse_than": worse_than,
         "in_force": promotions.promoted_run(bench.store, run.suite),
         "suite_file": bench.suite_file(run.suite, run),
         "is_finished": is_finished(bench.store, run),
@@ -101,9 +103,16 @@ def case_page(
             opened.tables, row["case_id"], {side: own["trial"] for side, own in example.outputs.items()}
         )
         reviews = listing.reviews.get(row["case_id"], [])
+        unreviewed_too = place.filters.model_copy(update={"review": None})
         values = {
             "card": _card(listing, row, example, is_open=True),
-            "around": listing.neighbours(row, place.filters),
+            # One that has just been reviewed has left the list, and a slip must be easy to go back to.
+            "around": listing.neighbours(row, place.filters)
+            | (
+                {"previous": listing.neighbours(row, unreviewed_too)["previous"]}
+                if place.filters.review == "none"
+                else {}
+            ),
             "shown": opened.tables.shown,
             "silent_checks": opened.tables.silent_checks,
             "labels": as_typed(shown_labels(listing, details)),

@@ -56,19 +56,17 @@ def _suite_file(visit: Visit, suite: str, run: RunPlan | None) -> SuiteFile:
 
 @router.post("/suites/{suite:name}/corrections")
 def correct(visit: Visiting, suite: str, name: Text = "") -> Response:
-    from ...flows._corrections import apply_corrections
+    from ...flows._corrections import NOT_FOLLOWED, apply_corrections
 
     store = visit.bench.store
     with visit.signed(name), visit.bench.deciding:
         path = _suite_file(visit, suite, next(newest_runs(store, suite), None)).path
         result = apply_corrections(path, store=store.location)
-        if not result.corrected or result.use:
-            return visit.page("corrected", suite=suite, result=result, suite_path=path)
-        run = run_named(store, result.run_ids[0])
-        latest = next((point for point in comparisons_of(store, run) if point.run_id == run.run_id), None)
-        if not latest:
-            return visit.page("corrected", suite=suite, result=result, suite_path=path)
-        return visit.go(_compared(visit, run, latest.baseline_run_id, "corrected"))
+        if result.corrected and not result.use:
+            run = run_named(store, result.run_ids[0])
+            if latest := next((point for point in comparisons_of(store, run) if point.run_id == run.run_id), None):
+                return visit.go(_compared(visit, run, latest.baseline_run_id, "corrected"))
+    return visit.page("corrected", suite=suite, result=result, suite_path=path, not_followed=NOT_FOLLOWED)
 
 
 @router.post("/runs/{run_id:name}/promote")

@@ -2,7 +2,7 @@
 
 const filters = document.getElementById("filters");
 const cases = [...document.querySelectorAll(".case")];
-const folded = (text) => text.normalize("NFKC").toLowerCase();
+const folded = (text) => text.normalize("NFKC").toLowerCase().replaceAll("ς", "σ");
 let texts;
 
 // Only what the case and the systems said, and none of the page's own words.
@@ -14,7 +14,7 @@ function dataOf(card) {
 
 function applyFilters(wanted) {
   const { text = "", check, ...exact } = Object.fromEntries(wanted);
-  const words = folded(text).split(/\s+/).filter(Boolean);
+  const words = [...folded(text).matchAll(/"([^"]+)"|(\S+)/g)].map(([, phrase, word]) => phrase ?? word);
   if (words.length) texts ??= cases.map(dataOf);
   cases.forEach((card, index) => {
     card.hidden = !(

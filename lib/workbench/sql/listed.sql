@@ -1,7 +1,12 @@
 -- Every case of the candidate, in the order in which they are listed. With no comparison, outcomes alone give the kind.
 CREATE TEMP TABLE listed AS
 WITH paired AS (
-    SELECT now.* REPLACE (coalesce({category}, '(none)') AS category), shown_id, before.outcome AS baseline_outcome, checks,
+    SELECT now.* REPLACE (
+               coalesce({category}, '(none)') AS category,
+               -- A critical check may have failed in a further trial, which only the change tells.
+               now.is_critical OR coalesce(change <> 'fix' AND list_has_any(checks, $critical_checks::TEXT[]), false) AS is_critical
+           ),
+           shown_id, before.outcome AS baseline_outcome, checks,
            CASE
                WHEN change IS NOT NULL THEN change
                WHEN now.outcome = 'undecided' THEN 'undecided'
