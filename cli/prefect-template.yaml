@@ -1,6 +1,7 @@
 # In this folder, `passline up` starts a server, the work pool, these deployments and a worker.
 # For a server of your own: `prefect deploy --all`. Set `candidate` to the system to try every night.
-name: "$suite"
+# Its pool and the ends of its names keep this project apart from others; `passline up --project NAME` changes them.
+name: default
 
 # Flow runs work in the folder where the worker was started, so nothing here names a machine's path.
 pull:

@@ -7,6 +7,9 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from ipaddress import ip_address
+from pathlib import Path
+from typing import Any
 
 import click
 
@@ -14,27 +17,28 @@ from .. import flows  # noqa: F401  (sets Prefect's defaults, which the children
 
 # isort: split
 import httpx
-from prefect.client.schemas.actions import WorkPoolCreate
-from prefect.exceptions import ObjectAlreadyExists
-from prefect.settings import PREFECT_API_URL, get_current_settings, temporary_settings
-from prefect.workers.process import ProcessWorker
+from prefect.settings import PREFECT_API_AUTH_STRING, PREFECT_API_URL, get_current_settings, temporary_settings
 
 from ..lib.readers.files import without_credentials
 from ..schemas.errors import InputError, PasslineError
-from ..store.store import Store
+from ..schemas.projects import pool_of
+from .deploying import PREFECT, deploy
+from .projects import folder_of
 from .triggering import server_client
 
-POOL = "passline"
-
-_PREFECT = [sys.executable, "-m", "prefect", "--no-prompt"]
 _SECONDS_TO_START = 300
 _SECONDS_TO_STOP = 30
+_SECONDS_BETWEEN_LOOKS = 5
 
 
-def serve(port: int) -> None:
-    store = Store()
-    configured = get_current_settings().api.url
-    url = configured or f"http://127.0.0.1:{port}/api"
+def serve(host: str | None, port: int, project: str | None, take_over: bool) -> None:
+    settings = get_current_settings()
+    login = secret.get_secret_value() if (secret := settings.server.api.auth_string) else ""
+    if host is not None:
+        _check_host(host, login)
+    if host and settings.api.url:
+        raise InputError("--host is for a server that `up` starts, and PREFECT_API_URL names another; leave one out")
+    url = settings.api.url or _own_url(host or "127.0.0.1", port)
     environment = os.environ | {"PREFECT_API_URL": url}
     # The command keeps Prefect's console quiet for its own sake, but a worker's log is what it is watched for.
     environment.pop("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", None)
@@ -42,43 +46,59 @@ def serve(port: int) -> None:
     environment.setdefault(
         "PREFECT_SERVER_CONCURRENCY_LEASE_STORAGE", "prefect.server.concurrency.lease_storage.filesystem"
     )
+    client_settings: dict[Any, str] = {PREFECT_API_URL: url}
+    if login and not settings.api.url:
+        environment["PREFECT_API_AUTH_STRING"] = client_settings[PREFECT_API_AUTH_STRING] = login
+        # Or a colleague's browser would look for the API on its own machine.
+        environment.setdefault("PREFECT_SERVER_UI_API_URL", "/api")
     if sys.platform != "win32":  # a closed terminal must stop the children too
         signal.signal(signal.SIGHUP, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), ExitStack() as stack:
+    with suppress(KeyboardInterrupt), ExitStack() as stack, temporary_settings(client_settings):
         children = {}
-        if not configured:
+        if not settings.api.url:
             if _answers(url):
                 raise InputError(f"A server is on port {port} already; set PREFECT_API_URL={url}, or pass --port")
-            start = ["server", "start", "--host", "127.0.0.1", "--port", str(port)]
+            start = ["server", "start", "--host", host or "127.0.0.1", "--port", str(port)]
             children["server"] = stack.enter_context(_child(start, environment))
             _await_server(url, children["server"])
-        _make_pool(url)
-        _deploy(environment)
-        children["worker"] = stack.enter_context(_child(["worker", "start", "--pool", POOL], environment))
-        click.echo(f"Runs use the store {store.location} and its promoted baselines; PASSLINE_STORE names another.")
+        project = deploy(project, take_over, environment)
+        children["worker"] = stack.enter_context(_child(["worker", "start", "--pool", pool_of(project)], environment))
         click.echo(f"Deployed. In another terminal: export PREFECT_API_URL={without_credentials(url)}")
         while not (ended := [name for name, child in children.items() if child.poll() is not None]):
-            time.sleep(0.5)
+            time.sleep(_SECONDS_BETWEEN_LOOKS)
+            if owner := _new_owner(project):
+                raise PasslineError(f"{owner} has taken over the project '{project}', so this worker stops")
         raise PasslineError(f"Prefect's {ended[0]} has stopped; see its log above")
 
 
-def _make_pool(url: str) -> None:
-    """A pool that is there already keeps its settings."""
-    pool = WorkPoolCreate(name=POOL, type="process", base_job_template=ProcessWorker.get_default_base_job_template())
-    with temporary_settings({PREFECT_API_URL: url}), server_client() as client, suppress(ObjectAlreadyExists):
-        client.create_work_pool(pool)
+def _check_host(host: str, login: str) -> None:
+    with suppress(ValueError):
+        if host == "localhost" or ip_address(host).is_loopback:
+            return
+    if not all(login.strip().partition(":")):
+        raise InputError(
+            f"Other machines could reach --host {host}, and whoever reaches Prefect's API can run code on its workers; "
+            "set PREFECT_SERVER_API_AUTH_STRING=USER:PASSWORD"
+        )
 
 
-def _deploy(environment: dict[str, str]) -> None:
-    done = subprocess.run([*_PREFECT, "deploy", "--all"], env=environment, capture_output=True, text=True)
-    if done.returncode:
-        raise PasslineError(f"`prefect deploy --all` failed:\n{(done.stdout + done.stderr)[-3000:]}")
+def _own_url(host: str, port: int) -> str:
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://{f'[{host}]' if ':' in host else host}:{port}/api"
+
+
+def _new_owner(project: str) -> str | None:
+    """A worker that stayed would run its own folder's suite for the new owner's deployments."""
+    with suppress(PasslineError), server_client() as client:  # the worker outlasts a server's restart
+        if (owner := folder_of(client, project)) != str(Path.cwd()):
+            return owner
+    return None
 
 
 @contextmanager
 def _child(arguments: list[str], environment: dict[str, str]) -> Iterator[subprocess.Popen[bytes]]:
     # In a session of its own, so that after Ctrl-C the worker is stopped first and can still reach the server.
-    with subprocess.Popen([*_PREFECT, *arguments], env=environment, start_new_session=True) as child:
+    with subprocess.Popen([*PREFECT, *arguments], env=environment, start_new_session=True) as child:
         try:
             yield child
         finally:

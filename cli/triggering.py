@@ -3,6 +3,8 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
 from typing import Any, NamedTuple
 from uuid import UUID, uuid4
 
@@ -11,7 +13,7 @@ from .. import flows  # noqa: F401  (sets Prefect's defaults)
 # isort: split
 import httpx
 from prefect.client.orchestration import SyncPrefectClient, get_client
-from prefect.client.schemas.filters import DeploymentFilter, DeploymentFilterId, FlowFilter, FlowFilterName
+from prefect.client.schemas.filters import DeploymentFilter, DeploymentFilterId
 from prefect.client.schemas.objects import FlowRun
 from prefect.client.schemas.sorting import FlowRunSort
 from prefect.events import Event, Resource
@@ -19,20 +21,27 @@ from prefect.settings import get_current_settings
 
 from ..lib.display.progress import log
 from ..lib.readers.files import without_credentials
-from ..lib.suites.loading import check_system_name
+from ..lib.suites.loading import check_system_name, suite_name_in
+from ..lib.suites.project_file import project_around
 from ..schemas.errors import InputError, PasslineError
-from ..schemas.releases import REFUSED, RELEASE_FLOW, STATE_NAMES, TRY_LABEL, VERDICT_LABEL
+from ..schemas.projects import address_of
+from ..schemas.releases import REFUSED, STATE_NAMES, SUITE_LABEL, TRY_LABEL, VERDICT_LABEL
 from ..schemas.values import EXIT_CODES
+from ..tasks.publishing.listeners import release_listeners
 from ..tasks.publishing.releases import read_release
 
 _POLL_S = 1
 _SECONDS_TO_APPEAR = 120
+_WAIT_AFTER_A_CRASH = timedelta(seconds=60)
 
 
 class Sent(NamedTuple):
     event_id: UUID
     deployment_ids: list[UUID]
     """The deployments that listen for the event."""
+    project: str
+    suite: str | None
+    """Its name, if the suite is on this machine too."""
 
 
 class Outcome(NamedTuple):
@@ -49,17 +58,33 @@ def check_release(event: str, payload: str) -> None:
     check_system_name(release.suite, release.candidate)
 
 
-def send_release(event: str, payload: dict[str, Any]) -> Sent:
+def send_release(event: str, payload: dict[str, Any], project: str | None = None) -> Sent:
+    """To `project`, else to that of the working folder, else to the server's only one."""
+    project, suite = project or project_around(Path.cwd()), suite_name_in(payload["suite"])
     with server_client() as client:
-        if not (listening := _listeners(client, event)):
-            raise PasslineError(
-                f"No deployment on the Prefect server listens for {event}; run `passline up` or `prefect deploy --all`"
-            )
-        resource = Resource({"prefect.resource.id": "passline.release"})
-        message = Event(id=uuid4(), event=event, resource=resource, payload=payload)
+        project, listening = _addressee(release_listeners(client, event), event, project)
+        resource = Resource({"prefect.resource.id": address_of(project)})
+        meant = {"project": project} | ({"suite_name": suite} if suite else {})
+        message = Event(id=uuid4(), event=event, resource=resource, payload=payload | meant)
         # Not emit_event, which sends in the background and only logs a failure.
         client.request("POST", "/events", json=[message.model_dump(mode="json")])
-    return Sent(message.id, listening)
+    return Sent(message.id, listening, project, suite)
+
+
+def _addressee(listening: dict[str, set[UUID]], event: str, project: str | None) -> tuple[str, list[UUID]]:
+    names = ", ".join(sorted(listening))
+    if project is None and len(listening) > 1:
+        raise InputError(
+            f"The Prefect server has the projects {names}; run this in the folder of one, or pass --project"
+        )
+    if (project := project or next(iter(listening), None)) not in listening:
+        whose = f"of the project '{project}'" if listening else "on the Prefect server"
+        others = f". Those of {names} do, and --project names one" if listening else ""
+        raise PasslineError(
+            f"No deployment {whose} listens for {event}; run `passline up` or `prefect deploy --all`{others}"
+        )
+    assert project
+    return project, list(listening[project])
 
 
 def await_outcome(sent: Sent, timeout: float) -> Outcome:
@@ -67,7 +92,7 @@ def await_outcome(sent: Sent, timeout: float) -> Outcome:
     started, reported = time.monotonic(), None
     with server_client() as client:
         runs: list[FlowRun] = []
-        while len(runs) < len(sent.deployment_ids) or not all(run.state and run.state.is_final() for run in runs):
+        while len(runs) < len(sent.deployment_ids) or not all(map(_has_ended, runs)):
             waited = time.monotonic() - started
             if not runs and waited > min(timeout, _SECONDS_TO_APPEAR):
                 raise PasslineError(f"Event {sent.event_id} started no flow run; see its automation in Prefect")
@@ -80,30 +105,26 @@ def await_outcome(sent: Sent, timeout: float) -> Outcome:
             runs = [client.read_flow_run(run.id) for run in runs] if found_all else _runs_of(client, sent)
             if runs and (status := ", ".join(f"flow run {run.id} is {run.state_name}" for run in runs)) != reported:
                 log.info("Now %s.", reported := status)
-    return max(map(outcome_of, runs), key=lambda outcome: outcome.exit_code)
+    return max((outcome_of(run, sent.suite) for run in runs), key=lambda outcome: outcome.exit_code)
 
 
-def outcome_of(run: FlowRun) -> Outcome:
+def _has_ended(run: FlowRun) -> bool:
+    if run.state and run.state.is_crashed():  # the worker may be about to schedule another try
+        return datetime.now(UTC) - run.state.timestamp > _WAIT_AFTER_A_CRASH
+    return bool(run.state and run.state.is_final())
+
+
+def outcome_of(run: FlowRun, suite: str | None = None) -> Outcome:
     assert run.state
     name, message = run.state.name or "", run.state.message or ""
     # Anyone can mark a flow run Completed by hand, so this try must have labelled it with the verdict too.
     labelled = run.labels.get(VERDICT_LABEL) if run.labels.get(TRY_LABEL) == run.run_count else None
+    if labelled and suite not in (None, judged := run.labels.get(SUITE_LABEL)):
+        labelled, message = None, f"Its verdict is on the suite '{judged}', and not on '{suite}'."
     for verdict, state_name in STATE_NAMES.items():
         if name == state_name and labelled == verdict:
             return Outcome(run.id, name, message, verdict, EXIT_CODES[verdict])
     return Outcome(run.id, name, message, None, (InputError if name == REFUSED else PasslineError).exit_code)
-
-
-def _listeners(client: SyncPrefectClient, event: str) -> list[UUID]:
-    deployments = client.read_deployments(flow_filter=FlowFilter(name=FlowFilterName(any_=[RELEASE_FLOW])))
-    return [
-        deployment.id
-        for deployment in deployments
-        if any(
-            automation.enabled and event in getattr(automation.trigger, "expect", ())
-            for automation in client.read_resource_related_automations(f"prefect.deployment.{deployment.id}")
-        )
-    ]
 
 
 def _runs_of(client: SyncPrefectClient, sent: Sent) -> list[FlowRun]:

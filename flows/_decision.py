@@ -17,6 +17,7 @@ from ..tasks.publishing.task import publish
 from ..tasks.publishing.trends import update_trends
 from ._confirming import confirm
 from ._judging import grade_earlier_run, grade_runs
+from ._notifying import tell_verdict
 
 
 def reach_verdict(
@@ -43,6 +44,7 @@ def reach_verdict(
     context = Context(earlier, history, best, round, _acceptance(graded, baseline, accept_changes))
     comparison = publish(store, compare_runs(store, suite, graded, graded_baseline, context, reveal), out, suite.redact)
     update_trends(store, comparison, candidate, baseline)
+    tell_verdict(store, suite, comparison)
     return comparison
 
 

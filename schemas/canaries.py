@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from .gates import CeilingGate, RateGate
+from .notifications import CanaryRecipient
 from .results import GateResult
 from .values import Name, Result, Settings, Share, Text, Verdict
 
@@ -105,6 +106,8 @@ class CanaryPlan(Settings):
     """The share of a side's events that may lack what a condition reads, or a counterpart on the canary."""
     max_rejected: float = Field(default=0.05, ge=0)
     """The rows that ingesting the window may have rejected, as a share of the canary's events."""
+    notify: list[CanaryRecipient] = Field(default_factory=list, max_length=20, exclude=True)
+    """No part of its terms: it may change, and is not stored."""
 
     @model_validator(mode="after")
     def _versions_differ(self) -> Self:

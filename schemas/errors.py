@@ -20,6 +20,10 @@ class UnknownColumns(InputError):
     """A file's columns are not Passline's, which a mapping would settle."""
 
 
+class Misaddressed(InputError):
+    """An event reached a project that it may not be meant for."""
+
+
 class UnknownKey(ValueError):
     """Raised while a model is validated."""
 

@@ -11,9 +11,10 @@ RELEASE_FLOW = "passline-release"
 REPEATED = "This release was announced before, so the answers from then were used; --again calls the system anew."
 
 STATE_NAMES: dict[Verdict, str] = {"pass": "Completed", "fail": "Blocked", "inconclusive": "Inconclusive"}
+SUITE_LABEL = "passline.suite"
 VERDICT_LABEL = "passline.verdict"
 TRY_LABEL = "passline.run-count"
-"""A flow run's labels for its verdict, and for the try that reached it: a label outlives a retry."""
+"""A flow run's labels for its suite, its verdict, and for the try that reached it: a label outlives a retry."""
 REFUSED = "Refused"
 """The state of a flow run that was given bad input. Any other trouble is Prefect's Failed or Crashed."""
 
@@ -35,6 +36,9 @@ class Release(Settings):
     versions: Versions = Versions()
     again: bool = False
     """Call the system anew even if this release has been run."""
+    project: str | None = None
+    suite_name: str | None = None
+    """The `name` that the suite file must have."""
 
     @field_validator("versions", mode="before")
     @classmethod

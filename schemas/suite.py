@@ -10,6 +10,7 @@ from .errors import suggest
 from .examples import Examples
 from .gates import Gates
 from .layout import OutputLayout
+from .notifications import Recipient
 from .privacy import OptionalRedaction
 from .sources import DatasetSource
 from .systems import System
@@ -25,6 +26,7 @@ class Suite(Settings):
     gates: Gates = Gates()
     examples: Examples = Examples()
     redact: OptionalRedaction = None
+    notify: list[Recipient] = Field(default_factory=list, max_length=20)
 
     @model_validator(mode="after")
     def _names_agree(self) -> Self:

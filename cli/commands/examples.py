@@ -160,7 +160,7 @@ def _write_suite(folder: Path, files: dict[str, bytes], name: str, nightly: str 
         _SCHEMA_FILE: (json.dumps(suite_schema(), indent=2) + "\n").encode(),
     }
     if nightly and not has_its_own:
-        files[deployments.name] = prefect_file(name, nightly).encode()
+        files[deployments.name] = prefect_file(name, nightly, folder).encode()
     try:
         for file, content in files.items():
             (folder / file).parent.mkdir(parents=True, exist_ok=True)

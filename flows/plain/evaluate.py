@@ -23,6 +23,7 @@ from ...tasks.publishing.releases import read_release
 from ...tasks.publishing.task import prepare_out
 from .._arguments import RunOptions
 from .._decision import reach_verdict
+from .._notifying import telling_of_a_stop
 from .._starting import prepare_job, resumable, resume_command, steady_id
 from .regrade import check_reason
 
@@ -70,10 +71,12 @@ def evaluate(
         raise InputError(
             "A deployment's run never reuses answers, since it is there to notice a change; remove 'reuse'"
         )
-    file, opened = load_suite(suite), Store(store)
-    return evaluate_suite(
-        opened, file, candidate, baseline, options, out=out, reveal=reveal, dask=dask, accept_changes=accept_changes
-    )
+    file = load_suite(suite)
+    with telling_of_a_stop(store, file.suite, candidate):
+        opened = Store(store)
+        return evaluate_suite(
+            opened, file, candidate, baseline, options, out=out, reveal=reveal, dask=dask, accept_changes=accept_changes
+        )
 
 
 def evaluate_suite(
@@ -121,7 +124,13 @@ def release(
     check_dask(dask)
     asked = read_release(event, payload)
     log.info("Event %s: %s of %s", event_id, event, asked.candidate)
-    file, opened = load_suite(asked.suite, confined=True), Store(store)
+    file = load_suite(asked.suite, confined=True)
+    if asked.suite_name not in (None, file.suite.name):
+        raise InputError(
+            f"The event is for the suite '{asked.suite_name}', and this worker's {asked.suite} is '{file.suite.name}'; "
+            "see that it was sent to the right project"
+        )
+    opened = Store(store)
     request = Request(suite_path=str(file.path), candidate_run_id=steady_id())
     if begun := find_plan(opened, request.candidate_run_id, file.suite.name):
         return _take_up(opened, file, begun, None, dask)
@@ -162,9 +171,9 @@ def resume(
     if not suite and request.suite_path == NO_FILE:
         raise InputError(f"Run {run_id} was started by passline.api; repeat that call with resume={plan.run_id!r}")
     file = load_suite(suite or request.suite_path)
-    return _take_up(
-        opened, file, plan, prepare_out(out or (None if request.ranking else request.out)), dask, accept_changes
-    )
+    folder = prepare_out(out or (None if request.ranking else request.out))
+    with telling_of_a_stop(store, file.suite, plan.system):
+        return _take_up(opened, file, plan, folder, dask, accept_changes)
 
 
 def dry_run(

@@ -44,8 +44,8 @@ def refusal(name: str, root: yaml.Node, errors: Iterable[ErrorDetails]) -> Input
     """Each error with its line."""
     lines = []
     for error in errors:
-        # A system's settings may hold a secret.
-        message = explain(error, quote_input=error["loc"][:1] != ("systems",))
+        # A system's settings may hold a secret, and a webhook's address is one.
+        message = explain(error, quote_input=error["loc"][:1] not in (("systems",), ("notify",)))
         place = error["loc"] if (key := unknown_key(error)) is None else (*error["loc"], key)
         lines.append(f"{name}, line {line_of(root, place)}: {message}")
     return InputError("\n".join(lines))

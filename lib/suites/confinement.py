@@ -2,20 +2,35 @@
 
 import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from ...schemas.errors import InputError
+from .placeholders import texts_in
+from .project_file import read_deployments
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "datasets"
 
 _VERSION = re.compile(r"\$\{version\.(\w+)\}")
+_DEPLOYED: ContextVar[bool] = ContextVar("deployed", default=False)
 
 
 def on_a_worker() -> bool:
-    # Prefect sets this in the process that it starts for a deployment's flow run.
-    return "PREFECT__FLOW_RUN_ID" in os.environ
+    return _DEPLOYED.get()
+
+
+@contextmanager
+def as_a_worker() -> Iterator[None]:
+    """For as long as a deployment's flow run lasts."""
+    before = _DEPLOYED.set(True)
+    try:
+        yield
+    finally:
+        _DEPLOYED.reset(before)
 
 
 def suite_root() -> Path:
@@ -27,10 +42,23 @@ def inside(root: Path, path: Path) -> Path:
     real = Path(os.path.realpath(path))
     if not (real.is_relative_to(root) or real.is_relative_to(EXAMPLES)):
         raise InputError(
-            f"{path} leads outside {root}, and a worker takes suites and their files only from there; "
+            f"{path} leads outside {root}, and a worker reads files only from there; "
             "move it, or set PASSLINE_SUITE_ROOT for the worker"
         )
     return path
+
+
+def check_parameter(name: str, location: str) -> None:
+    """A file or a folder that a flow is to read. The worker's own prefect.yaml may name one anywhere."""
+    if location.startswith(("s3://", "http://", "https://")) or location == "example:canary":
+        return
+    given = [each.get("parameters") for each in read_deployments(Path.cwd())]
+    if location in texts_in([each.get(name) for each in given if isinstance(each, dict)]):
+        return
+    path = inside(root := suite_root(), Path(location))
+    for entry in path.rglob("*"):
+        if entry.is_symlink():
+            inside(root, entry)
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from pydantic_core import ErrorDetails
 
 from ...schemas.errors import InputError, suggest
 from ...schemas.suite import Suite
+from ...schemas.values import as_text
 from ..readers.settings import read_mapping, refusal
 from .confinement import EXAMPLES, ConfinedFolder, inside, on_a_worker, suite_root
 from .placeholders import PLACEHOLDER, fill
@@ -67,12 +68,27 @@ def suite_from(written: dict[str, Any], path: Path, limit: Path | None, refused:
     return SuiteFile(path, suite, written.get("systems", {}), limit, uuid4().hex)
 
 
+def locate_suite(location: str, confined: bool = False) -> Path:
+    return _locate(location, suite_root() if confined else None)
+
+
+def _as_written(location: str) -> dict[str, Any] | None:
+    """Its variables, and the file itself, may be on a worker alone."""
+    path = locate_suite(location)
+    return read_mapping(str(path), _A_SUITE)[0] if location.startswith("example:") or path.exists() else None
+
+
+def suite_name_in(location: str) -> str | None:
+    """If this machine can tell."""
+    name = as_text((_as_written(location) or {}).get("name"))
+    return name if isinstance(name, str) and not PLACEHOLDER.search(name) else None
+
+
 def check_system_name(location: str, name: str) -> None:
-    """Refuse a name that the suite lacks. Its variables, and the file itself, may be on a worker alone."""
-    path = _locate(location, None)
-    if not (location.startswith("example:") or path.exists()):
+    """Refuse a name that the suite lacks."""
+    if (written := _as_written(location)) is None:
         return
-    systems = read_mapping(str(path), _A_SUITE)[0].get("systems")
+    path, systems = locate_suite(location), written.get("systems")
     names = [str(each) for each in systems] if isinstance(systems, dict) else []
     if name not in names:
         raise InputError(f"{path} has no system '{name}'; {suggest(name, names)}")

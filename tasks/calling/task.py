@@ -36,6 +36,7 @@ def plan_runs(
 ) -> tuple[RunPlan, RunPlan | None]:
     """The candidate's plan and the baseline's, which is a system's name, a stored run's id or `promoted`."""
     file, baseline_plan = job.file, None
+    request = request.model_copy(deep=True)  # a retry must not add its notes twice
     with Workspace(store) as space:
         if baseline == PROMOTED:
             baseline_plan = promoted_baseline(store, job, request)

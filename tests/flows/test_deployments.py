@@ -2,34 +2,29 @@
 
 import json
 import shutil
-from datetime import UTC, datetime, timedelta
-from functools import partial
+from contextlib import chdir
+from datetime import UTC, datetime
 from pathlib import Path
 from uuid import uuid4
 
 import pytest
 import yaml
+from passline.cli.deployments import with_project
 from passline.cli.main import _run
 from passline.cli.triggering import outcome_of
 from passline.flows import InputError, RunStopped, evaluate
+from passline.lib.suites.project_file import projects_in
 from passline.store.promotions import promote
 from passline.store.store import Store
 from prefect.client.orchestration import get_client
 from prefect.flow_engine import run_flow
-from prefect.settings import PREFECT_API_URL, temporary_settings
 from prefect.states import Completed, Running, Scheduled
 
+from support.deployed import schedule_now
 from support.project import yes_cases
-from support.services import BIN, prefect_post, running, wait_until
+from support.services import BIN, running, wait_until
 
 PREFECT_FILE = Path(__file__).parents[2] / "prefect.yaml"
-
-
-@pytest.fixture
-def api(prefect_url):
-    """Point this process at the server, and give a function that posts to it."""
-    with temporary_settings({PREFECT_API_URL: prefect_url}):
-        yield partial(prefect_post, prefect_url)
 
 
 def test_a_worker_runs_a_release_and_a_night_and_refuses_a_bad_event(refund, minio_bucket, prefect_url, api, capsys):
@@ -51,15 +46,12 @@ def test_a_worker_runs_a_release_and_a_night_and_refuses_a_bad_event(refund, min
         (nightly,) = api("deployments/filter", {"deployments": {"name": {"any_": ["nightly"]}}})
         assert nightly["schedules"][0]["schedule"]["cron"] == "0 2 * * *"
         assert nightly["global_concurrency_limit"]["limit"] == 1
-        # A schedule that fires once, since the cron's hour may be a day away.
-        soon = datetime.now(UTC) + timedelta(seconds=10)
-        once = {"rrule": f"DTSTART:{soon:%Y%m%dT%H%M%S}\nRRULE:FREQ=DAILY;COUNT=1", "timezone": "UTC"}
-        api(f"deployments/{nightly['id']}/schedules", [{"schedule": once, "active": True}])
-        api(f"deployments/{nightly['id']}/schedule", {"start_time": (soon - timedelta(minutes=1)).isoformat()})
+        schedule_now(api, nightly)
         event = {"id": str(uuid4()), "occurred": datetime.now(UTC).isoformat(), "event": "prompt.released"}
         api("events", [event | {"resource": {"prefect.resource.id": "ci"}, "payload": {"suite": 5}}])
         release = ["model.released", "--suite", "suite.yaml", "--candidate", "broken", "--version", "model=m-2"]
-        code = _run(["trigger", *release, "--wait", "--timeout", "600", "--json"])
+        with chdir(refund.folder):
+            code = _run(["trigger", *release, "--wait", "--timeout", "600", "--json"])
         releases = wait_until(lambda: ended("release", 2), "the releases", 600)
         nights = wait_until(lambda: ended("nightly", 1), "the night", 600)
 
@@ -105,7 +97,7 @@ def test_a_retried_flow_run_resumes_and_its_state_tells_a_stop_from_a_verdict(pr
         client.set_flow_run_state(flow_run.id, Scheduled(), force=True)
         comparison = run_flow(evaluate, client.read_flow_run(flow_run.id), parameters)
         state = client.read_flow_run(flow_run.id).state
-        assert outcome_of(client.read_flow_run(flow_run.id)).exit_code == 3
+        assert [outcome_of(client.read_flow_run(flow_run.id), suite).exit_code for suite in ("test", "other")] == [3, 4]
 
         # A state that was set by hand is no verdict, whatever it says; nor is that of an earlier try.
         for by_hand in [Completed(message="PASS test: app")], [Running(), state.fresh_copy()]:
@@ -129,9 +121,14 @@ def test_trigger_sends_nothing_that_cannot_work(candidate, message, capsys):
 
 @pytest.mark.parametrize("example", ["refund", "support"])
 def test_init_writes_our_deployments_for_the_users_suite(tmp_path, example):
-    assert _run(["init", str(tmp_path), "--example", example]) == 0
-    ours, theirs, suite = (
-        yaml.safe_load(path.read_text()) for path in (PREFECT_FILE, tmp_path / "prefect.yaml", tmp_path / "suite.yaml")
+    folder = tmp_path / "Team One"
+    assert _run(["init", str(folder), "--example", example]) == 0
+    written = (folder / "prefect.yaml").read_text()
+    assert projects_in(folder) == ["team-one"]
+    assert all(each["name"].endswith("-team-one") for each in yaml.safe_load(written)["deployments"])
+    ours, theirs, suite = map(
+        yaml.safe_load,
+        (PREFECT_FILE.read_text(), with_project(written, "team-one", "default"), (folder / "suite.yaml").read_text()),
     )
     parameters = theirs["deployments"][0]["parameters"]
     assert (parameters["suite"], parameters["baseline"]) == ("suite.yaml", "promoted")
@@ -150,4 +147,4 @@ def test_up_refuses_a_night_whose_candidate_the_suite_lacks(project):
     project.write("suite.yaml", project.suite.read_text().replace("fixed:", "mended:"))
     done = project.command("up")
     assert done.returncode == 2
-    assert "the candidate of 'nightly-refund'" in done.stderr and "no system 'fixed'" in done.stderr
+    assert "the candidate of 'nightly-refund-" in done.stderr and "no system 'fixed'" in done.stderr

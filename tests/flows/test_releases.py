@@ -2,6 +2,7 @@ import json
 
 import pytest
 from passline.flows import InputError, release
+from passline.lib.suites.confinement import as_a_worker
 from passline.lib.suites.loading import load_suite
 from passline.lib.suites.resolving import resolve_named
 from passline.schemas.systems import Versions
@@ -86,10 +87,9 @@ MODEL = {"type": "openai", "model": "m", "base_url": "http://127.0.0.1:9"}
         ({"type": "http", "url": "http://${version.app}.localhost/ask"}, "127.0.0.1:9/x"),
     ],
 )
-def test_on_a_worker_neither_a_system_nor_a_version_leads_outside(worker, system, version, monkeypatch):
-    monkeypatch.setenv("PREFECT__FLOW_RUN_ID", "any")
+def test_on_a_worker_neither_a_system_nor_a_version_leads_outside(worker, system, version):
     worker.define(yes_cases(1), {"app": system})
-    with pytest.raises(InputError, match="outside"):
+    with as_a_worker(), pytest.raises(InputError, match="outside"):
         resolve_named(load_suite("suite.yaml"), "app", Versions(app=version))
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from aiohttp import web
 from passline.flows.plain.evaluate import dry_run, resume
+from passline.lib.suites.confinement import as_a_worker
 from passline.schemas.errors import InputError, RunStopped
 from passline.store.store import Store
 from passline.tasks.privacy.lineage import Lineage
@@ -130,8 +131,7 @@ def test_it_is_refused_where_a_change_could_not_be_seen(suite, endpoint, monkeyp
             calls(suite, system)
     with pytest.raises(InputError, match="'stop_token' is taken for a secret"):
         calls(suite, "hidden")
-    monkeypatch.setenv("PREFECT__FLOW_RUN_ID", "1")
-    with pytest.raises(InputError, match="never reuses"):
+    with as_a_worker(), pytest.raises(InputError, match="never reuses"):
         suite.run([], None, **REUSE)
 
 

@@ -1,0 +1,1 @@
+"""Who is told of a verdict, in which words, and how they are reached."""
