@@ -109,6 +109,7 @@ def remove_strangers(client: SyncPrefectClient, project: str) -> None:
     names = {str(each.get("name")) for each in read_deployments(Path.cwd())}
     for deployment in deployments_of(client, project):
         if deployment.name not in names:
+            client.delete_resource_owned_automations(f"prefect.deployment.{deployment.id}")
             client.delete_deployment(deployment.id)
             log.warning("Deleted the deployment '%s', which this prefect.yaml lacks.", deployment.name)
 

@@ -17,11 +17,13 @@ from .. import flows  # noqa: F401  (sets Prefect's defaults, which the children
 
 # isort: split
 import httpx
+from prefect.exceptions import ObjectNotFound
 from prefect.settings import PREFECT_API_AUTH_STRING, PREFECT_API_URL, get_current_settings, temporary_settings
 
 from ..lib.readers.files import without_credentials
 from ..schemas.errors import InputError, PasslineError
 from ..schemas.projects import pool_of
+from .crashes import take_up_crashes
 from .deploying import PREFECT, deploy
 from .projects import folder_of
 from .triggering import server_client
@@ -66,7 +68,7 @@ def serve(host: str | None, port: int, project: str | None, take_over: bool) -> 
         click.echo(f"Deployed. In another terminal: export PREFECT_API_URL={without_credentials(url)}")
         while not (ended := [name for name, child in children.items() if child.poll() is not None]):
             time.sleep(_SECONDS_BETWEEN_LOOKS)
-            if owner := _new_owner(project):
+            if owner := _look_after(project):
                 raise PasslineError(f"{owner} has taken over the project '{project}', so this worker stops")
         raise PasslineError(f"Prefect's {ended[0]} has stopped; see its log above")
 
@@ -87,11 +89,12 @@ def _own_url(host: str, port: int) -> str:
     return f"http://{f'[{host}]' if ':' in host else host}:{port}/api"
 
 
-def _new_owner(project: str) -> str | None:
-    """A worker that stayed would run its own folder's suite for the new owner's deployments."""
-    with suppress(PasslineError), server_client() as client:  # the worker outlasts a server's restart
-        if (owner := folder_of(client, project)) != str(Path.cwd()):
+def _look_after(project: str) -> str | None:
+    """Gives the project's new owner, if it has one. A worker that stayed would run its own suite for that folder."""
+    with suppress(PasslineError, ObjectNotFound), server_client() as client:  # the worker outlasts a server's restart
+        if (owner := folder_of(client, project)) not in (None, str(Path.cwd())):
             return owner
+        take_up_crashes(client, project)
     return None
 
 

@@ -32,7 +32,7 @@ from ..tasks.publishing.releases import read_release
 
 _POLL_S = 1
 _SECONDS_TO_APPEAR = 120
-_WAIT_AFTER_A_CRASH = timedelta(seconds=60)
+_WAIT_AFTER_A_CRASH = timedelta(seconds=30)
 
 
 class Sent(NamedTuple):
@@ -109,7 +109,7 @@ def await_outcome(sent: Sent, timeout: float) -> Outcome:
 
 
 def _has_ended(run: FlowRun) -> bool:
-    if run.state and run.state.is_crashed():  # the worker may be about to schedule another try
+    if run.state and run.state.is_crashed():  # `up` may be about to schedule another try
         return datetime.now(UTC) - run.state.timestamp > _WAIT_AFTER_A_CRASH
     return bool(run.state and run.state.is_final())
 

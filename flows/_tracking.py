@@ -21,7 +21,7 @@ from ..store.store import Store
 from ..tasks import tracked  # noqa: F401  (sends the log to Prefect from a flow run's first line)
 from ..tasks.secret_blocks import load_secrets
 from ._arguments import checked
-from ._unattended import after_a_crash, give_up, next_try, within_limits
+from ._unattended import give_up, next_try, within_limits
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -65,7 +65,7 @@ def as_flow(function: Callable[P, R], name: str, announce: Callable[[Store, R], 
     # Prefect takes a flow's entry point from its function's module.
     run.__module__ = function.__module__.replace(".plain.", ".")
     vars(run)["is_passlines"] = True
-    return Flow(run, name=name, persist_result=False, on_crashed=[after_a_crash])
+    return Flow(run, name=name, persist_result=False)
 
 
 def _attempt(flow_run: FlowRun, call: Callable[[], Any]) -> Any:

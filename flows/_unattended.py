@@ -19,11 +19,10 @@ from ..lib.notifications.audiences import audience_of
 from ..lib.notifications.messages import error_message
 from ..lib.suites.project_file import projects_in
 from ..lib.suites.worker_settings import worker_settings
-from ..schemas.errors import InputError, Misaddressed, PasslineError
+from ..schemas.errors import InputError, Misaddressed
 from ..schemas.projects import DEFAULT_PROJECT, project_of
 from ..tasks.notifying import notify_error
 from ..tasks.publishing.listeners import release_listeners
-from ..tasks.secret_blocks import load_secrets
 
 R = TypeVar("R")
 
@@ -85,21 +84,3 @@ def give_up(flow_run: FlowRun, cause: str) -> None:
         notify_error(
             parameters.get("store"), audience, system, message._replace(link=message.link or url_for(flow_run))
         )
-
-
-def after_a_crash(flow: object, flow_run: FlowRun, state: State[Any]) -> None:
-    """Prefect's hook, for a process that was killed or a worker that was stopped."""
-    if not flow_run.deployment_id:
-        return
-    with get_client(sync_client=True) as client:
-        flow_run = client.read_flow_run(flow_run.id)
-        # Prefect does not count a try that crashed before it ran, which would then be repeated for ever.
-        states = client.read_flow_run_states(flow_run.id)
-        tries = max(flow_run.run_count, sum(each.name == "AwaitingRetry" for each in states) + 1)
-        flow_run = flow_run.model_copy(update={"run_count": tries})
-        if retry := next_try(flow_run, state.message or "The run crashed."):
-            client.set_flow_run_state(flow_run.id, retry)
-            return
-    with suppress(PasslineError):
-        load_secrets()
-    give_up(flow_run, "its process was stopped")

@@ -20,7 +20,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 COMMANDS = dict(commands())
 # These wait for a server or a person. test_deployments.py and test_sql.py run them; here they are only parsed.
-ATTENDED = re.compile(r"passline (up|trigger .*|sql|erase --user -)")
+ATTENDED = re.compile(r"passline (up.*|trigger .*|sql|erase --user -)")
 # Any other command must exit 0, unless its comment says otherwise, as in `# exits 3`.
 FAILING = re.compile(r"passline (canary .*|run \S+ --candidate (service|broken) .*)")
 
@@ -131,7 +131,15 @@ def test_the_suites_that_are_shown_or_shipped_fit_the_schema_for_editors():
             parts.append({"checks": shown})
         elif "type" in shown:
             parts.append({"systems": {"shown": shown}})
-        elif isinstance(shown, dict) and shown.keys() & {"dataset", "systems", "checks", "output", "gates", "examples"}:
+        elif isinstance(shown, dict) and shown.keys() & {
+            "dataset",
+            "systems",
+            "checks",
+            "output",
+            "gates",
+            "examples",
+            "notify",
+        }:
             parts.append(shown)
     assert len(parts) > 12
     base = {"name": "shown", "dataset": "cases.jsonl"}

@@ -20,14 +20,13 @@ from prefect.client.orchestration import get_client
 from prefect.flow_engine import run_flow
 from prefect.states import Completed, Running, Scheduled
 
-from support.deployed import schedule_now
 from support.project import yes_cases
 from support.services import BIN, running, wait_until
 
 PREFECT_FILE = Path(__file__).parents[2] / "prefect.yaml"
 
 
-def test_a_worker_runs_a_release_and_a_night_and_refuses_a_bad_event(refund, minio_bucket, prefect_url, api, capsys):
+def test_the_default_project_runs_a_release_and_refuses_a_bad_event(refund, minio_bucket, prefect_url, api, capsys):
     refund.store = f"{minio_bucket}/evals"
     baseline = refund.evaluate("baseline").candidate.run_id
     promote(Store(refund.store), baseline)
@@ -46,24 +45,21 @@ def test_a_worker_runs_a_release_and_a_night_and_refuses_a_bad_event(refund, min
         (nightly,) = api("deployments/filter", {"deployments": {"name": {"any_": ["nightly"]}}})
         assert nightly["schedules"][0]["schedule"]["cron"] == "0 2 * * *"
         assert nightly["global_concurrency_limit"]["limit"] == 1
-        schedule_now(api, nightly)
         event = {"id": str(uuid4()), "occurred": datetime.now(UTC).isoformat(), "event": "prompt.released"}
         api("events", [event | {"resource": {"prefect.resource.id": "ci"}, "payload": {"suite": 5}}])
         release = ["model.released", "--suite", "suite.yaml", "--candidate", "broken", "--version", "model=m-2"]
         with chdir(refund.folder):
             code = _run(["trigger", *release, "--wait", "--timeout", "600", "--json"])
         releases = wait_until(lambda: ended("release", 2), "the releases", 600)
-        nights = wait_until(lambda: ended("nightly", 1), "the night", 600)
 
     assert (code, json.loads(capsys.readouterr().out)["verdict"]) == (1, "fail"), log.read_text()
-    assert (set(nights), set(releases)) == ({"Completed"}, {"Blocked", "Refused"})
-    assert nights["Completed"]["auto_scheduled"]
+    assert set(releases) == {"Blocked", "Refused"}
     assert "candidate: is missing" in releases["Refused"]["state"]["message"]
     assert "Gate regressions" in releases["Blocked"]["state"]["message"]
     assert refund.sql(f"""
         SELECT system, model, verdict FROM comparisons JOIN runs ON run_id = candidate_run_id
         WHERE baseline_run_id = '{baseline}' ORDER BY system
-    """) == [("broken", "m-2", "fail"), ("fixed", None, "pass")]
+    """) == [("broken", "m-2", "fail")]
 
     blocked = {"flow_run_id": {"any_": [releases["Blocked"]["id"]]}}
     (artifact,) = api("artifacts/filter", {"artifacts": blocked})

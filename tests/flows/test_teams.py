@@ -76,18 +76,23 @@ def test_each_team_gets_its_own_verdicts_and_messages_through_an_outage(
         release = ["trigger", "model.released", "--suite", "suite.yaml", "--candidate", "fixed"]
         assert billing.command(*release, "--project", "nobody").returncode == 4
         assert "billing, search" in Project(tmp_path).command(*release).stderr
-        assert billing.command(*release, "--version", "app=2").returncode == 0
+        trigger = stack.enter_context(
+            billing.start(
+                *release, "--version", "app=2", "--wait", "--timeout", "600", "--json", PREFECT_API_URL=prefect_url
+            )
+        )
+        stack.callback(trigger.kill)
         wait_until(
             lambda: any("AwaitingRetry" in states(run) for run in runs_of(api, "nightly-refund-search")), "a stop", 600
         )
         is_down, asked_before = False, len(asked("/search"))
-        waited = billing.command(*release, "--version", "app=2", "--wait", "--timeout", "600", "--json")
+        printed, logged = trigger.communicate(timeout=700)
         (night,) = wait_until(lambda: ended("nightly-refund-search"), "the night", 600)
         releases = ended("release-billing")
 
-    assert (waited.returncode, json.loads(waited.stdout)["project"]) == (1, "billing"), waited.stderr
-    assert [(run["state_name"], run["run_count"]) for run in releases] == [("Blocked", 1)] * 2
-    assert (night["state_name"], "Failed" in states(night)) == ("Completed", False)
+    assert (trigger.returncode, json.loads(printed)["project"]) == (1, "billing"), logged
+    assert [(run["state_name"], run["run_count"]) for run in releases] == [("Blocked", 1)]
+    assert (night["state_name"], night["auto_scheduled"], "Failed" in states(night)) == ("Completed", True, False)
     assert runs_of(api, "release-search") == runs_of(api, "nightly-refund-billing") == []
     verdicts = "SELECT DISTINCT verdict FROM comparisons WHERE baseline_run_id IS NOT NULL"
     assert (search.sql(verdicts), billing.sql(verdicts)) == ([("pass",)], [("fail",)])
