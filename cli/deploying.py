@@ -16,7 +16,6 @@ from ..schemas.errors import InputError, PasslineError
 from ..schemas.projects import DEFAULT_PROJECT
 from ..store.store import Store
 from ..tasks.secret_blocks import load_secrets
-from .crashes import watch_heartbeats
 from .deployments import with_project
 from .missed_nights import watch_nights
 from .projects import check_owner, claim, deployments_of, remove_strangers, route_events
@@ -50,7 +49,6 @@ def deploy(asked: str | None, take_over: bool, environment: dict[str, str]) -> s
         if done.returncode or not (deployed := deployments_of(client, project)):
             raise PasslineError(f"`prefect deploy --all` failed:\n{(done.stdout + done.stderr)[-3000:]}")
         route_events(client)
-        watch_heartbeats(client, deployed)
         watch_nights(client, project, deployed)
     click.echo(f"The project is '{project}'.")
     click.echo(f"Runs use the store {store} and its promoted baselines; PASSLINE_STORE names another.")

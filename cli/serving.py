@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from datetime import UTC, datetime
 from ipaddress import ip_address
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,7 @@ from .. import flows  # noqa: F401  (sets Prefect's defaults, which the children
 
 # isort: split
 import httpx
-from prefect.exceptions import ObjectNotFound
+from prefect.exceptions import PrefectException
 from prefect.settings import PREFECT_API_AUTH_STRING, PREFECT_API_URL, get_current_settings, temporary_settings
 
 from ..lib.readers.files import without_credentials
@@ -66,9 +67,14 @@ def serve(host: str | None, port: int, project: str | None, take_over: bool) -> 
         project = deploy(project, take_over, environment)
         children["worker"] = stack.enter_context(_child(["worker", "start", "--pool", pool_of(project)], environment))
         click.echo(f"Deployed. In another terminal: export PREFECT_API_URL={without_credentials(url)}")
+        reachable_since = datetime.now(UTC)
         while not (ended := [name for name, child in children.items() if child.poll() is not None]):
             time.sleep(_SECONDS_BETWEEN_LOOKS)
-            if owner := _look_after(project):
+            try:
+                owner = _look_after(project, reachable_since)
+            except (PasslineError, PrefectException):  # the worker outlasts a server's restart
+                owner, reachable_since = None, datetime.now(UTC)
+            if owner:
                 raise PasslineError(f"{owner} has taken over the project '{project}', so this worker stops")
         raise PasslineError(f"Prefect's {ended[0]} has stopped; see its log above")
 
@@ -89,12 +95,12 @@ def _own_url(host: str, port: int) -> str:
     return f"http://{f'[{host}]' if ':' in host else host}:{port}/api"
 
 
-def _look_after(project: str) -> str | None:
+def _look_after(project: str, reachable_since: datetime) -> str | None:
     """Gives the project's new owner, if it has one. A worker that stayed would run its own suite for that folder."""
-    with suppress(PasslineError, ObjectNotFound), server_client() as client:  # the worker outlasts a server's restart
+    with server_client() as client:
         if (owner := folder_of(client, project)) not in (None, str(Path.cwd())):
             return owner
-        take_up_crashes(client, project)
+        take_up_crashes(client, project, reachable_since)
     return None
 
 

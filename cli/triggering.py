@@ -32,7 +32,7 @@ from ..tasks.publishing.releases import read_release
 
 _POLL_S = 1
 _SECONDS_TO_APPEAR = 120
-_WAIT_AFTER_A_CRASH = timedelta(seconds=30)
+_WAIT_AFTER_A_CRASH = timedelta(seconds=60)
 
 
 class Sent(NamedTuple):

@@ -9,7 +9,7 @@ from uuid import uuid4
 
 import pytest
 from aiohttp import web
-from passline.cli.crashes import take_up_crashes, watch_heartbeats
+from passline.cli.crashes import _has_fallen_silent, take_up_crashes
 from passline.cli.missed_nights import watch_nights
 from passline.cli.projects import check_owner, claim, remove_strangers, route_events
 from passline.flows import InputError, check_canary, evaluate, ingest_traffic, release
@@ -123,12 +123,26 @@ def test_a_crash_is_tried_again_but_not_for_ever(worker, chat, monkeypatch):
     deployment = worker.deploy(evaluate, suite="suite.yaml", candidate="app")
     flow_run, names = worker.client.create_flow_run_from_deployment(deployment), []
     for _ in range(2):
-        worker.client.set_flow_run_state(flow_run.id, Crashed(), force=True)
+        for state in (Pending(), Crashed()):
+            worker.client.set_flow_run_state(flow_run.id, state)
         for project in ("other", "default", "default"):
-            take_up_crashes(worker.client, project)
+            take_up_crashes(worker.client, project, datetime.now(UTC))
             names.append(worker.client.read_flow_run(flow_run.id).state_name)
     assert names == ["Crashed", "AwaitingRetry", "AwaitingRetry", "Crashed", "Crashed", "Crashed"]
     assert ["its process was stopped" in text for text in chat.texts()] == [True]
+
+
+def test_a_run_whose_heartbeats_stopped_has_crashed_unless_the_server_was_away(worker, api):
+    client, now, deployment = worker.client, datetime.now(UTC), worker.deploy(evaluate, suite="s", candidate="app")
+    runs, long_ago = [], now - timedelta(hours=1)
+    for beats in ([long_ago], [long_ago, now], []):
+        runs.append(id := client.create_flow_run_from_deployment(deployment, state=Running()).id)
+        beat = {"event": "prefect.flow-run.heartbeat", "resource": {"prefect.resource.id": f"prefect.flow-run.{id}"}}
+        api("events", [beat | {"id": str(uuid4()), "occurred": at.isoformat()} for at in beats])
+    ours = {"event": {"name": [beat["event"]]}, "resource": {"id": [f"prefect.flow-run.{id}" for id in runs]}}
+    wait_until(lambda: api("events/filter", {"filter": ours})["total"] == 3, "the heartbeats")
+    judged = [[_has_fallen_silent(client, client.read_flow_run(id), since) for id in runs] for since in (now, long_ago)]
+    assert judged == [[False, False, False], [True, False, False]]
 
 
 @pytest.mark.parametrize(("fault", "state"), [(StoreUnavailable, "Completed"), (StoreError, "AwaitingRetry")])
@@ -211,26 +225,16 @@ def test_another_folders_project_is_not_taken_over_in_silence(worker, tmp_path, 
     assert [each.name for each in client.read_deployments()] == ["release-root"]
 
 
-def test_the_server_notices_a_night_that_never_started_and_one_that_fell_silent(worker, api, chat, monkeypatch):
+def test_the_server_tells_of_a_night_that_never_started(worker, api, chat, monkeypatch):
     monkeypatch.setenv("PASSLINE_LATE_AFTER_S", "10")
     body = {"text": "{{subject}} {{body}}"}
     CustomWebhookNotificationBlock(name="n", url=f"{chat.url}/block", json_data=body).save("evals", overwrite=True)
     worker.define(notify=[{"url": f"{chat.url}/hook/a-token"}, {"block": "custom-webhook/evals"}])
     client, deployment = worker.client, worker.deploy(evaluate, suite="suite.yaml", candidate="app")
     watch_nights(client, "default", [client.read_deployment(deployment)])
-    monkeypatch.setattr("passline.cli.crashes._MISSED_HEARTBEATS", 10 / 180)
-    watch_heartbeats(client, [client.read_deployment(deployment)])
     assert worker.night("other").state_name == "Refused"
     assert [text.startswith("ERROR test") for text in chat.texts("/block")] == [True]
     chat.requests.clear()
-
-    # A real run's heartbeat, which its verdict follows, and one that nothing follows.
-    worker.flow = evaluate
-    finished = worker.again(client.create_flow_run_from_deployment(deployment, parameters={"candidate": "app"}))
-    silent = client.create_flow_run_from_deployment(deployment, state=Running()).id
-    related = [{"prefect.resource.id": f"prefect.deployment.{deployment}", "prefect.resource.role": "deployment"}]
-    beat = {"id": str(uuid4()), "occurred": datetime.now(UTC).isoformat(), "event": "prefect.flow-run.heartbeat"}
-    api("events", [beat | {"resource": {"prefect.resource.id": f"prefect.flow-run.{silent}"}, "related": related}])
 
     started, cancelled, missed = (client.create_flow_run_from_deployment(deployment).id for _ in range(3))
     for flow_run, state in [(started, Late()), (started, Pending()), (cancelled, Cancelled()), (missed, Late())]:
@@ -238,8 +242,6 @@ def test_the_server_notices_a_night_that_never_started_and_one_that_fell_silent(
     wait_until(lambda: len(chat.requests) >= 4, "the messages", 120)
     for path in ("/hook/a-token", "/block"):
         assert [text.split()[6:8] for text in chat.texts(path)] == [["run", "was"], ["run", "has"]]
-    wait_until(lambda: client.read_flow_run(silent).state_name == "Crashed", "the crash", 120)
-    assert client.read_flow_run(finished.id).state_name == "Completed"
     assert "a-token" not in json.dumps([api("automations/filter", {}), api("block_documents/filter", {})])
 
 
