@@ -17,6 +17,7 @@ from ..tasks.publishing.task import publish
 from ..tasks.publishing.trends import update_trends
 from ._confirming import confirm, earlier_trials
 from ._judging import grade_earlier_run, grade_runs
+from ._notifying import tell_verdict
 
 
 def reach_verdict(
@@ -44,6 +45,7 @@ def reach_verdict(
     context = Context(earlier, history, best, round, accepted, earlier_trials(store, suite, graded, round))
     comparison = publish(store, compare_runs(store, suite, graded, graded_baseline, context, reveal), out, suite.redact)
     update_trends(store, comparison, candidate, baseline)
+    tell_verdict(store, suite, comparison)
     return comparison
 
 
