@@ -89,12 +89,7 @@ _FLOWS = {
 
 def plain_function(flow: str) -> Any:
     """What the flow of that name runs."""
-    function = getattr(import_module(f".plain.{_FLOWS[flow]}", __name__), flow)
-    if flow != "check_canary":
-        return function
-    from ._notifying import telling_the_decision
-
-    return telling_the_decision(function)
+    return getattr(import_module(f".plain.{_FLOWS[flow]}", __name__), flow)
 
 
 class _Package(ModuleType):

@@ -1,12 +1,10 @@
 """Where a job's notifications come in. A suite without `notify` imports nothing for them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import wraps
 from pathlib import Path
-from typing import Any
 
-from ..schemas.canaries import CanaryDecision
+from ..schemas.canaries import CanaryDecision, CanaryPlan
 from ..schemas.errors import InputError
 from ..schemas.notifications import Audience
 from ..schemas.results import Comparison
@@ -39,16 +37,8 @@ def telling_of_a_stop(store: str | Path | None, suite: Suite, system: str) -> It
         raise
 
 
-def telling_the_decision(check_canary: Callable[..., CanaryDecision]) -> Callable[..., CanaryDecision]:
-    @wraps(check_canary)
-    def run(plan: str | Path, **options: Any) -> CanaryDecision:
-        from ..lib.monitoring.plans import read_canary_plan
+def tell_decision(store: Store, plan: CanaryPlan, look: CanaryDecision) -> None:
+    if plan.notify:
+        from ..tasks.notifying import notify_decision
 
-        terms, look = read_canary_plan(plan), check_canary(plan, **options)
-        if terms.notify:
-            from ..tasks.notifying import notify_decision
-
-            notify_decision(Store(options.get("store")), Audience("canaries", terms.name, [*terms.notify]), look)
-        return look
-
-    return run
+        notify_decision(store, Audience("canaries", plan.name, [*plan.notify]), look)

@@ -12,6 +12,10 @@ from ..schemas.values import flattened
 from .store import Store
 
 
+def page_key(name: str) -> str:
+    return f"canary_reports/{name}/report.html"
+
+
 def register(store: Store, plan: CanaryPlan, now: datetime) -> datetime:
     """Store a plan unless its name is taken, and return the time of its first use."""
     if not (rows := store.read_rows(CANARY_PLANS, plan=plan.name)):

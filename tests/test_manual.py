@@ -19,8 +19,8 @@ from support.released import FIXTURES, commands
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 COMMANDS = dict(commands())
-# These wait for a server or a person. test_deployments.py and test_sql.py run them; here they are only parsed.
-ATTENDED = re.compile(r"passline (up.*|trigger .*|sql|erase --user -)")
+# These wait for a server or a person. Their own tests run them; here they are only parsed.
+ATTENDED = re.compile(r"passline (up.*|view.*|trigger .*|sql|erase --user -)")
 # Any other command must exit 0, unless its comment says otherwise, as in `# exits 3`.
 FAILING = re.compile(r"passline (canary .*|run \S+ --candidate (service|broken) .*)")
 

@@ -6,6 +6,7 @@ from ...lib.monitoring.plans import EXAMPLE, EXAMPLE_EVENTS, EXAMPLE_STORE, read
 from ...schemas.canaries import CanaryDecision
 from ...store.store import Store
 from ...tasks.production.canaries import check_ingest, decide_canary, register_plan
+from .._notifying import tell_decision
 from .traffic import ingest_traffic
 
 
@@ -27,4 +28,6 @@ def check_canary(
     register_plan(opened, terms)
     if events:
         check_ingest(ingest_traffic(events, store=opened.location, policy=policy, only_new=True))
-    return decide_canary(opened, terms, out)
+    look = decide_canary(opened, terms, out)
+    tell_decision(opened, terms, look)
+    return look

@@ -7,6 +7,7 @@ from ...schemas.errors import InputError, RunStopped, SetUpFault, StoreError
 from ...schemas.notifications import Audience, Message
 from ...schemas.results import Comparison, GateResult, RunSummary
 from ...schemas.tables.datasets import CASES
+from ...store.canaries import page_key
 from ...store.comparisons import report_key
 from ...store.holdout import may_show_sql
 from ...store.relations import stored_rows
@@ -48,8 +49,7 @@ def verdict_link(store: Store, comparison: Comparison) -> str | None:
 
 
 def canary_link(store: Store, look: CanaryDecision) -> str | None:
-    report = look.report and look.report.removeprefix(store.url(""))
-    return workbench_link("canaries", look.name) or (_presigned(store, report) if report else None)
+    return workbench_link("canaries", look.name) or _presigned(store, page_key(look.name))
 
 
 def _presigned(store: Store, key: str) -> str | None:

@@ -2,6 +2,7 @@
 
 from prefect.settings import get_current_settings
 
+from ...lib.monitoring.plans import EXAMPLE_STORE
 from ...lib.monitoring.reports import canary_markdown
 from ...lib.notifications.messages import canary_lines, canary_link
 from ...schemas.canaries import CanaryDecision
@@ -20,6 +21,8 @@ def message(result: CanaryDecision) -> str:
 @step
 def announce_canary(store: Store, result: CanaryDecision) -> Ending:
     """Attach the report to the flow run, and emit each of a plan's decisions once."""
+    if str(result.report).startswith(store.url(f"{EXAMPLE_STORE}/")):
+        store = Store(store.url(EXAMPLE_STORE))  # it must not use up the event of a real plan of its name
     # Once, because a schedule that is left running must not undo a later release with an old rollback.
     if not was_announced(store, result):
         fields = {"decision", "name", "control", "canary", "rollback_to", "registered_late", "report"}

@@ -10,7 +10,7 @@ from ...lib.monitoring.page import render_canary
 from ...schemas.canaries import CanaryDecision, CanaryPlan
 from ...schemas.errors import InputError
 from ...schemas.ingests import Ingest
-from ...store.canaries import register
+from ...store.canaries import page_key, register
 from ...store.store import Store
 from ..step import step
 
@@ -33,7 +33,7 @@ def check_ingest(ingest: Ingest) -> None:
 def decide_canary(store: Store, plan: CanaryPlan, out: str | Path | None = None) -> CanaryDecision:
     decision = look(store, plan, datetime.now(UTC))
     page = render_canary(store, decision)
-    store.publish(f"canary_reports/{plan.name}/report.html", page)
+    store.publish(page_key(plan.name), page)
     if out:
         Path(out).parent.mkdir(parents=True, exist_ok=True)
         Path(out).write_text(page, "utf-8")
