@@ -132,6 +132,11 @@ class Workspace:
             self._stored[key] = path
         return paths
 
+    @property
+    def stored_bytes(self) -> int:
+        """The size of the store's files that have been attached."""
+        return sum(path.stat().st_size for path in self._stored.values())
+
     def attach_files(self, view: str, paths: list[Path], origin: bool = False, table: Table | None = None) -> None:
         """The view has the columns of `table`, else of all the files; one that a file lacks is null.
 

@@ -12,7 +12,6 @@ from ..lib.reports.tables import Shown
 from ..lib.workbench.filters import Filters
 from ..lib.workbench.finding import NotFound, side_by_side
 from ..schemas.plans import RunPlan
-from ..store.comparisons import find_comparison
 from ..store.runs import find_plan
 from ..store.store import Store
 from .visit import Visiting
@@ -49,7 +48,7 @@ class Place:
             raise RequestValidationError([cause | {"loc": ("q", *cause["loc"])} for cause in error.errors()]) from error
         self.shown: Shown | None
         if id := ids.get("comparison"):
-            if not (comparison := find_comparison(store, id)):
+            if not (comparison := visit.bench.comparison(id)):
                 raise NotFound(f"The store has no comparison '{id}'. Retention may have removed it.")
             self.parts, self.shown = ["comparisons", id], Shown.of(comparison)
             ids = {"run": comparison.candidate.run_id, "baseline": comparison.baseline and comparison.baseline.run_id}

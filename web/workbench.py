@@ -26,7 +26,10 @@ from ..lib.workbench.listing import Listing
 from ..schemas.errors import InputError, StoreError
 from ..schemas.plans import RunPlan
 from ..schemas.privacy import Policy, Redaction
+from ..schemas.results import Comparison
+from ..schemas.tables.comparisons import COMPARISONS
 from ..store.backend import Backend
+from ..store.comparisons import find_comparison
 from ..store.redactions import redactions_since
 from ..store.runs import load_plan
 from ..store.store import Store
@@ -62,6 +65,7 @@ class Opened:
 
     def __init__(self, store: Store, shown: Shown, redaction: Redaction | None) -> None:
         self.lock, space, redactor = Lock(), Workspace(store), redaction and Redactor(redaction)
+        self.stored = shown.comparison
         # Not closed when it leaves the cache, since a request may still be using it.
         weakref.finalize(self, space.__exit__, None, None, None)
         with _naming_damage(space):
@@ -100,6 +104,14 @@ class Workbench:
     @property
     def policy(self) -> Policy:
         return load_policy(self.policy_file)
+
+    def comparison(self, id: str) -> Comparison | None:
+        """One that is open is not parsed again, as long as the store has it."""
+        with self._opening:
+            known = next((opened.stored for (open_id, *_), opened in self._open.items() if open_id == id), None)
+        if known and self.store.keys(COMPARISONS, suite=known.suite, comparison_id=id):
+            return known
+        return find_comparison(self.store, id)
 
     def suite_file(self, name: str, run: RunPlan | None = None) -> SuiteFile | None:
         """One that was named, else the run's own, since another of that name may lack a gate; else the working folder's."""

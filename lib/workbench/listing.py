@@ -19,7 +19,7 @@ from ..reports.outline import KINDS
 from ..reports.room import IN_A_LIST, Room
 from ..reports.tables import Tables
 from .filters import Filters
-from .searching import find_words
+from .searching import Search
 
 PAGE_SIZE = 50
 _CATEGORIES_OFFERED = 500
@@ -50,7 +50,7 @@ class Listing:
         self.tables, self.space, self.shown = tables, tables.space, tables.shown
         self.reviews: dict[str, list[CaseReview]] = {}
         self._reviewed_hashes: set[str] = set()
-        self._searched: tuple[list[str], Relation] = [], ""
+        self._search = Search(tables)
         candidate, has_baseline = tables.results("stored_grades", "stored_cases"), "baseline" in self.shown.sides
         query = sql_beside(__file__, "listed").format(
             candidate=candidate,
@@ -197,9 +197,7 @@ class Listing:
     def _containing(self, filters: Filters) -> Iterator[Relation]:
         """Further tables that a case must have a row in."""
         if filters.words:
-            if self._searched[0] != filters.words:
-                self._searched = filters.words, find_words(self.tables, filters.words)
-            yield self._searched[1]
+            yield self._search.find(filters.words)
         if filters.check:
             as_shown = "redact({})" if self.tables.redactor else "{}"
             tests = [_RESULTS.get(filters.result or "", "outcome = $result")]
