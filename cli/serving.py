@@ -54,6 +54,8 @@ def serve(host: str | None, port: int, project: str | None, take_over: bool) -> 
         environment["PREFECT_API_AUTH_STRING"] = client_settings[PREFECT_API_AUTH_STRING] = login
         # Or a colleague's browser would look for the API on its own machine.
         environment.setdefault("PREFECT_SERVER_UI_API_URL", "/api")
+    # A shell ignores Ctrl-C in a background job. The worker would inherit that, and it stops itself by that signal.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     if sys.platform != "win32":  # a closed terminal must stop the children too
         signal.signal(signal.SIGHUP, signal.default_int_handler)
     with suppress(KeyboardInterrupt), ExitStack() as stack, temporary_settings(client_settings):

@@ -1,12 +1,18 @@
 """Who has been told what, and how a suite's runs last ended."""
 
 import json
+from contextlib import suppress
 from io import BytesIO
+from typing import Literal
 from urllib.parse import quote
+
+from pydantic import TypeAdapter, ValidationError
 
 from ..schemas.notifications import Audience, Recipient
 from ..schemas.values import digest
 from .store import Store
+
+_ENDING = TypeAdapter(tuple[str, Literal["pass", "fail", "inconclusive", "error"]] | None)
 
 
 def _key(audience: Audience, name: str) -> str:
@@ -27,11 +33,17 @@ def record_ending(store: Store, audience: Audience, news: str, system: str, outc
     The same news gets the same answer, and counts only the first time.
     """
     last_keys = [_key(audience, f"last-{digest(system)}.json"), _key(audience, "last.json")]
-    lasts = [json.loads(content) for key in last_keys if (content := store.backend.read(key))]
-    trouble = next((last for last in lasts if last[1] != "pass"), None)
+    trouble = next((last for key in last_keys if (last := _ending(store, key)) and last[1] != "pass"), None)
     if store.backend.create(own_key := _key(audience, f"{news}/after.json"), BytesIO(json.dumps(trouble).encode())):
         for key in last_keys:
             store.publish(key, json.dumps([system, outcome]))
     else:
-        trouble = json.loads(store.backend.read(own_key) or "null")
-    return trouble and tuple(trouble)
+        trouble = _ending(store, own_key)
+    return trouble
+
+
+def _ending(store: Store, key: str) -> tuple[str, str] | None:
+    """A damaged record costs at most the word "recovered", and the next run replaces it."""
+    with suppress(ValidationError):
+        return _ENDING.validate_json(store.backend.read(key) or "null")
+    return None

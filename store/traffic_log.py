@@ -7,8 +7,9 @@ from uuid import uuid4
 
 from ..schemas.tables import all_tables
 from ..schemas.tables.table import Table
-from ..schemas.tables.traffic import EXPIRIES, INGESTS, PRIVATE_PREFIX
-from .store import Store
+from ..schemas.tables.traffic import EVENTS, EXPIRIES, INGESTS, PRIVATE_PREFIX
+from .damage import damaged
+from .store import Store, partition_prefix
 from .traffic import ingest_of, read_marker
 
 HASHED = "sha256:"
@@ -63,6 +64,18 @@ def marker_of(store: Store, number: int) -> dict[str, Any] | None:
 def expired_through(store: Store) -> str:
     """The last day whose events retention has removed, or nothing."""
     return max((row["through"] for row in store.read_rows(EXPIRIES)), default="")
+
+
+def refuse_missing_events(store: Store, start: datetime, end: datetime) -> None:
+    """A file of that period's events that was deleted from under its marker may have held the failures."""
+    markers, present, expired = store.keys(INGESTS), set(store.keys(EVENTS)), expired_through(store)
+    for marker in filter(None, (read_marker(store, key) for key in reversed(markers))):
+        if marker["ingested_at"] < start:
+            break
+        for day in marker["days"] or ():
+            key = f"{partition_prefix(EVENTS, {'day': day})}{marker['ingest_id']}.parquet"
+            if day > expired and f"{start:%Y-%m-%d}" <= day <= f"{end:%Y-%m-%d}" and key not in present:
+                raise damaged(store.location, key, "missing")
 
 
 def private_tables() -> list[Table]:

@@ -104,3 +104,5 @@ class Observed:
     """Whether the store has any event from after the window, which shows that ingesting has got that far."""
     rejected: float = 0
     """About how many rows were rejected while the window's events were ingested."""
+    unexplained: float = 0
+    """Failures that are in no figure and may be the canary's, beyond the control's rate of them."""

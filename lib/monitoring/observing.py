@@ -1,17 +1,20 @@
 """A window's events, summed by side and category in SQL. No single event reaches Python."""
 
 import math
+from collections import Counter
 from datetime import timedelta
 from typing import Any
 
 import numpy as np
 
 from ...schemas.canaries import CanaryPlan
-from ...schemas.tables.traffic import INGESTS
+from ...schemas.tables.traffic import INGESTS, LEFT_OUT
 from ...store.relations import Relation, new_name, new_table, over
-from ...store.store import Store
-from ...store.traffic import attach_events, ingests_since
+from ...store.store import Store, partition_values
+from ...store.traffic import attach_events, attach_keys, ingests_since
+from ...store.traffic_log import MACROS, refuse_missing_events
 from ...store.workspace import Workspace
+from ..traffic.traces import UNKNOWN_VERSION
 from .measures import CostPerTask, Measure, Observed, Percentile, Shares, Side
 
 _LOOK_AHEAD = timedelta(days=3)
@@ -60,6 +63,7 @@ _MIXED = """
 def observe(store: Store, plan: CanaryPlan) -> tuple[Observed, list[str]]:
     """What the window's events show, and remarks on them."""
     window, versions = plan.window, {"control": plan.control, "canary": plan.canary}
+    refuse_missing_events(store, window.start, window.end)
     with Workspace(store) as space:
         # Later events first: an ingest that finishes meanwhile must not vouch for a window read without it.
         attach_events(space, later := new_name("later"), window.end, window.end + _LOOK_AHEAD)
@@ -70,7 +74,8 @@ def observe(store: Store, plan: CanaryPlan) -> tuple[Observed, list[str]]:
         categories = [name for (name,) in space.run(f"SELECT category FROM {numbered} ORDER BY position")]
         control, canary = (_side(space, sides, numbered, is_canary, len(categories)) for is_canary in (False, True))
         has_ended = space.value(f"SELECT EXISTS (FROM {later})")
-        observed = Observed(categories, control, canary, has_ended, _rejected(space, events))
+        unexplained = _unexplained(space, events, plan, canary.total / max(control.total, 1))
+        observed = Observed(categories, control, canary, has_ended, _rejected(space, events), unexplained)
         notes = [
             f"{app} ran with {number:,} values of {part} in the window."
             for part, number, app in sorted(space.run(over(_MIXED, events=events), **versions))
@@ -82,6 +87,27 @@ def observe(store: Store, plan: CanaryPlan) -> tuple[Observed, list[str]]:
                 f"The busiest app versions in the window are: {names}." if seen else "The window has no events at all."
             )
     return observed, notes
+
+
+def _unexplained(space: Workspace, events: Relation, plan: CanaryPlan, canary_per_control: float) -> float:
+    """Failed traces that were left out, and failed events of no known version."""
+    start, end = plan.window.start, plan.window.end
+    days = f"{start:%Y-%m-%d}", f"{end:%Y-%m-%d}"
+    keys = [key for key in space.store.keys(LEFT_OUT) if days[0] <= partition_values(key)["day"] <= days[1]]
+    attach_keys(space, "left_out", LEFT_OUT, keys)
+    space.run(MACROS)
+    query = f"SELECT count(*) FROM {events} WHERE app_version = $unknown AND status <> 'ok'"
+    failures = Counter({UNKNOWN_VERSION: space.value(query, unknown=UNKNOWN_VERSION)})
+    if keys:
+        query = f"""
+            SELECT app_version, count(DISTINCT id_hash) FROM left_out
+            WHERE timestamp >= $start::TIMESTAMPTZ AND timestamp < $end::TIMESTAMPTZ
+              AND id_hash NOT IN (SELECT id_hash(id) FROM {events})
+            GROUP BY app_version
+        """
+        failures.update(dict(space.run(query, start=start.isoformat(), end=end.isoformat())))
+    unversioned = 0 if UNKNOWN_VERSION in (plan.control, plan.canary) else failures[UNKNOWN_VERSION]
+    return unversioned + max(failures[plan.canary] - failures[plan.control] * canary_per_control, 0)
 
 
 def _rejected(space: Workspace, events: Relation) -> float:

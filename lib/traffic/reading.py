@@ -13,6 +13,7 @@ from ..readers.rows import Unreadable
 from ..redaction.policy import KEY_VARIABLE
 from .events import EventMaker, Rejected
 from .ledger import Ledger
+from .left_out import failure_in, record_left_out
 from .routes import learn_routes
 from .sources import rows_of
 from .spans import is_export
@@ -74,7 +75,7 @@ def _of_file(origin: Origin, columns: dict[str, str], maker: EventMaker, report:
 
 def _of_traces(space: Workspace, path: str, maker: EventMaker, report: Ingest) -> Events:
     unversioned = unknown = 0
-    for spans, request in _requests(space, path, report):
+    for spans, request in _requests(space, path, maker, report):
         place = f"{spans[0]['place']}, trace {spans[0]['trace']}"
         try:
             row = row_of(spans, request)
@@ -99,25 +100,28 @@ def _of_traces(space: Workspace, path: str, maker: EventMaker, report: Ingest) -
         )
 
 
-def _requests(space: Workspace, path: str, report: Ingest) -> Iterator[tuple[list[Span], Span | None]]:
+def _requests(
+    space: Workspace, path: str, maker: EventMaker, report: Ingest
+) -> Iterator[tuple[list[Span], Span | None]]:
     """The traces in which a model had a part, then those that failed on the way to one, with the span that tells."""
-    seen, others, failed = set[str](), 0, 0
+    seen, others, has_failures, left_out = set[str](), 0, False, []
     for spans in spooled_traces(space, path):
         if is_of_a_model(spans):
             seen |= routes_to_the_model(spans)
             yield spans, None
         else:
             others += 1
-            failed += _has_a_failed_request(spans)
+            has_failures |= any(span["failure"] for span in spans)
     routes = learn_routes(space.store, seen)
-    for spans in spooled_traces(space, path) if failed else ():
-        if not is_of_a_model(spans) and (request := failed_request(spans, routes)):
-            others, failed = others - 1, failed - 1
+    for spans in spooled_traces(space, path) if has_failures else ():
+        if is_of_a_model(spans):
+            continue
+        if request := failed_request(spans, routes):
+            others -= 1
             yield spans, request
+        elif failure := failure_in(spans, maker):
+            left_out.append(failure)
+    record_left_out(space.store, left_out)
     if others:
-        elsewhere = f", of which {failed:,} failed at routes that have led to no model" if failed else ""
+        elsewhere = f", of which {len(left_out):,} failed where nothing has led to a model" if left_out else ""
         report.notes.append(f"Left out {count(others, 'trace')} with no GenAI or OpenInference attribute{elsewhere}.")
-
-
-def _has_a_failed_request(spans: list[Span]) -> bool:
-    return any(span["failure"] and span["routes"] for span in spans)

@@ -4,6 +4,8 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
+from pydantic import RootModel
+
 from ...schemas.values import digest
 from ...store.store import Store
 from .outcomes import http_code
@@ -24,9 +26,13 @@ def routes_of(span: dict[str, Any], attributes: dict[str, Any]) -> list[str]:
     return [digest([attributes.get("service.name"), method, place]) for place in places]
 
 
+def known_routes(store: Store) -> list[str]:
+    return routes.root if (routes := store.read_model(_KEY, RootModel[list[str]])) else []
+
+
 def learn_routes(store: Store, seen: Iterable[str]) -> set[str]:
     """These and those of earlier ingests, since in an outage a whole delivery may have no request that got through."""
-    known = json.loads(store.backend.read(_KEY) or "[]")
+    known = known_routes(store)
     if new := sorted(set(seen).difference(known)):
         store.publish(_KEY, json.dumps([*known, *new][-_MOST:]))
     return {*known, *new}

@@ -71,6 +71,18 @@ EVENT_IDS = Table(
     ),
 )
 
+LEFT_OUT = Table(
+    "traffic/left_out",
+    ("day",),
+    (
+        Column("id_hash", TEXT, "A hash of the id of a trace that failed, and that nothing tied to a model."),
+        Column("timestamp", TIME, "When it failed."),
+        Column("app_version", TEXT, "The application's version."),
+        Column("routes", TEXTS, "Hashes of the routes at which it failed."),
+    ),
+    key=("id_hash",),
+)
+
 EXPIRIES = Table(
     "traffic/expiries",
     (),

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from uuid import uuid4
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ...lib.display.wording import count
 from ...lib.redaction.policy import KEY_VARIABLE, UserKey
@@ -16,7 +17,7 @@ from ...store.store import Store
 from ...store.traffic import ingests
 from ...store.traffic_log import MACROS, commit, new_ingest_id, next_number, private_tables
 from ...store.workspace import Workspace
-from .removing import remove_rows
+from .removing import remove_where
 
 _TRIES = 50
 
@@ -93,7 +94,11 @@ def _sweep(store: Store) -> dict[str, int]:
 def _sweep_table(space: Workspace, table: Table) -> int:
     keys = _attach(space, "found", table)
     hits = space.run("SELECT origin, list(DISTINCT id) FROM found WHERE id_hash(id) IN (FROM doomed) GROUP BY origin")
-    return sum(remove_rows(space.store, [keys[origin]], "id", ids) for origin, ids in hits)
+    return sum(
+        # A file of events stays when it is empty, since its marker names it.
+        remove_where(space.store, keys[origin], "id", pc.field("id").isin(ids), keep_file=table is EVENTS)
+        for origin, ids in hits
+    )
 
 
 def _attach(space: Workspace, view: str, table: Table) -> dict[str, str]:

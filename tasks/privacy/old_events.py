@@ -5,7 +5,7 @@ from typing import NamedTuple
 import pyarrow.compute as pc
 
 from ...schemas.tables.datasets import CASES
-from ...schemas.tables.traffic import EVENT_IDS, EVENTS, EXPIRIES
+from ...schemas.tables.traffic import EVENT_IDS, EVENTS, EXPIRIES, LEFT_OUT
 from ...store.store import Store, partition_values
 from ...store.traffic import ingest_of
 from ...store.traffic_log import MACROS, case_id_of
@@ -49,6 +49,7 @@ def remove_old_events(store: Store, files: list[OldEvents]) -> None:
     through = max(partition_values(file.key)["day"] for file in files)
     store.write_rows(EXPIRIES, [{"through": through}], through)
     store.backend.delete([key for key in store.keys(EXPIRIES) if ingest_of(key) < through])
+    store.backend.delete([key for key in store.keys(LEFT_OUT) if partition_values(key)["day"] <= through])
     store.backend.delete([file.key for file in files if not file.staying])
     for file in files:
         if file.staying:

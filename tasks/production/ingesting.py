@@ -8,7 +8,9 @@ from ...lib.display.wording import count
 from ...lib.readers.staging import stage
 from ...lib.traffic.events import FIELDS, STAGED, EventMaker
 from ...lib.traffic.ledger import Ledger
+from ...lib.traffic.left_out import were_left_out_at
 from ...lib.traffic.reading import read_events
+from ...lib.traffic.routes import known_routes
 from ...lib.traffic.sources import list_files
 from ...lib.traffic.storing import store_new
 from ...schemas.errors import InputError, suggest
@@ -42,6 +44,22 @@ def ingest_events(
         report.notes.append("No file of events was found.")
     if report.unchanged_files:
         report.notes.append(f"Passed over {count(report.unchanged_files, 'file')} that had been read before.")
+    routes = set(known_routes(store)) if report.unchanged_files else None
+    _read_and_store(store, files, columns, maker, report, ledger)
+    if routes is not None and (new := {*known_routes(store)} - routes) and were_left_out_at(store, new):
+        _read_and_store(store, list(stamps), columns, maker, again := Ingest(), None)
+        report.accepted += again.accepted
+        report.notes.append("Read every file again, since requests had failed at a route that has now led to a model.")
+    if ledger and not report.is_all_rejected:
+        ledger.save()
+    for reason, rows in report.reasons.items():
+        log.warning("Rejected %s: %s", count(rows, "row"), reason)
+    return report
+
+
+def _read_and_store(
+    store: Store, files: list[str], columns: dict[str, str], maker: EventMaker, report: Ingest, ledger: Ledger | None
+) -> None:
     with Workspace(store) as space:
         if "PASSLINE_MEMORY_LIMIT" not in os.environ:
             space.configure("memory_limit", "400MB")  # Python holds batches beside it
@@ -49,11 +67,6 @@ def ingest_events(
         staged = stage(space, "incoming", STAGED, ((place, event | {"position": n}) for n, (place, event) in events))
         if staged or report.rejected:
             store_new(space, maker.key.id, report)
-    if ledger and not report.is_all_rejected:
-        ledger.save()
-    for reason, rows in report.reasons.items():
-        log.warning("Rejected %s: %s", count(rows, "row"), reason)
-    return report
 
 
 def _zone(name: str | None) -> ZoneInfo | None:

@@ -147,3 +147,9 @@ def test_a_wrong_recipient_is_refused_without_its_address(project, recipient, me
     with pytest.raises(InputError, match=message) as refusal:
         load_suite(project.suite)
     assert "a-token" not in str(refusal.value)
+
+
+def test_a_damaged_record_of_earlier_endings_costs_neither_the_verdict_nor_the_message(suite, chat):
+    project = suite(yes_cases(1))
+    project.write("store/notified/suites/test/last.json", "junk")
+    assert (project.evaluate("bad").verdict, len(chat.requests)) == ("fail", 1)

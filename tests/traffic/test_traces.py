@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 from passline.flows import ingest_traffic
@@ -198,6 +199,49 @@ def test_an_unfamiliar_finish_reason_is_not_taken_for_success(traffic, project):
     assert project.sql("SELECT list(status ORDER BY id) FROM traffic") == [([None, "exception", *["ok"] * 4],)]
 
 
+def look_at(project, events):
+    plan = {"name": "p", "control": "old", "canary": "new", "rollback_to": "old"}
+    plan["window"] = {"start": "2025-12-01T12:00:00Z", "hours": 1}
+    plan["stop"] = {"completion_rate": False, "error_rate": {"max": 0.2}}
+    return project.command("canary", project.write("plan.yaml", json.dumps(plan)), "--ingest", events, "--json")
+
+
+GOOD = [export(request(n), span(n, 2, 1, **chat()), version="old" if n % 2 else "new") for n in range(1, 401)]
+FAILING = range(500, 700)
+
+
+@pytest.mark.parametrize(
+    "failures, code",
+    [
+        ([export(request(n, 429, "/*"), version="new") for n in FAILING], 3),
+        ([export(request(n), span(n, 2, 1, error=True), version="new") for n in FAILING], 3),
+        ([export(request(n, 429), version="") for n in FAILING], 3),
+        ([export(request(n, 503, "/health", "GET"), version="old" if n % 2 else "new") for n in FAILING], 0),
+    ],
+    ids=["another route", "a client's span", "no version", "as the control does"],
+)
+def test_a_canary_waits_while_failures_that_may_be_its_own_are_in_no_figure(project, failures, code):
+    done = look_at(project, project.write("traces.jsonl", GOOD + failures))
+    assert (done.returncode, "200 failed traces" in done.stdout) == (code, code == 3)
+
+
+def test_refusals_count_though_their_file_came_before_any_that_reached_the_model(project):
+    project.write("in/a.jsonl", [export(request(n, 429), version="new") for n in FAILING])
+    assert look_at(project, "in").returncode == 3
+    project.write("in/b.jsonl", GOOD)
+    assert look_at(project, "in").returncode == 1
+
+
+def test_a_canary_is_not_promoted_because_a_file_of_its_events_was_deleted(traffic, project):
+    traffic.ingest(GOOD)
+    before = set(Path(project.store).glob("traffic/events/*/*"))
+    traffic.ingest([export(request(n, 429), version="new") for n in FAILING])
+    (path,) = set(Path(project.store).glob("traffic/events/*/*")) - before
+    path.unlink()
+    done = look_at(project, project.write("none.jsonl", GOOD[:1]))
+    assert (done.returncode, f"{path} is missing" in done.stderr) == (4, True)
+
+
 @pytest.mark.parametrize("reaches_the_model", [True, False])
 def test_a_canary_that_refuses_half_its_requests_is_rolled_back(project, reaches_the_model):
     exports = []
@@ -205,10 +249,6 @@ def test_a_canary_that_refuses_half_its_requests_is_rolled_back(project, reaches
         is_refused = n % 4 == 0
         call = [span(n, 2, 1, **chat(**{"gen_ai.prompt.version": "7"}))] * (reaches_the_model or not is_refused)
         exports.append(export(request(n, 429 if is_refused else 200), *call, version="old" if n % 2 else "new"))
-    plan = {"name": "p", "control": "old", "canary": "new", "rollback_to": "old"}
-    plan["window"] = {"start": "2025-12-01T12:00:00Z", "hours": 1}
-    plan["stop"] = {"completion_rate": False, "error_rate": {"max": 0.2}}
-    events = project.write("traces.jsonl", exports)
-    done = project.command("canary", project.write("plan.yaml", json.dumps(plan)), "--ingest", events, "--json")
+    done = look_at(project, project.write("traces.jsonl", exports))
     assert (done.returncode, json.loads(done.stdout)["figures"]["error_rate"]["canary"]) == (1, 0.5)
     assert project.sql("SELECT DISTINCT prompt_version FROM traffic WHERE status = 'ok'") == [("7",)]
