@@ -36,6 +36,10 @@ class StoreError(PasslineError):
     """The store could not be read or written."""
 
 
+class StoreUnavailable(StoreError):
+    """A fault that may pass: no connection, a timeout, a server's error or throttling. Trying again can help."""
+
+
 class RunStopped(PasslineError):
     """Calling stopped early. What was answered is kept, and the run can be resumed."""
 

@@ -5,12 +5,6 @@ from typing import BinaryIO, Protocol
 
 from pyarrow.fs import FileSystem
 
-from ..schemas.errors import StoreError
-
-
-class StoreUnavailable(StoreError):
-    """A fault that may pass: no connection, a timeout, a server's error or throttling. Trying again can help."""
-
 
 class Backend(Protocol):
     """Keys are relative and use `/`. A reader sees a file whole or not at all."""

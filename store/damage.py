@@ -57,7 +57,7 @@ def is_unreadable(file: pa.NativeFile) -> bool:
     """Decodes the whole file, so it is for finding the cause once a read has failed."""
     with file:
         try:
-            for _ in pq.ParquetFile(file, pre_buffer=False).iter_batches(use_threads=False):
+            for _ in pq.ParquetFile(file, pre_buffer=False).iter_batches(1024, use_threads=False):
                 pass
         except (pa.ArrowException, OSError):
             return True

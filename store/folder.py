@@ -11,8 +11,7 @@ from uuid import uuid4
 
 from pyarrow.fs import FileSystem, LocalFileSystem
 
-from ..schemas.errors import StoreError
-from .backend import StoreUnavailable
+from ..schemas.errors import StoreError, StoreUnavailable
 
 # What a network file system answers while its server is away.
 _PASSING = {errno.ETIMEDOUT, errno.ESTALE, errno.EHOSTDOWN, errno.EHOSTUNREACH, errno.ENETUNREACH, errno.ENOTCONN}

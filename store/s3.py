@@ -21,8 +21,7 @@ from botocore.utils import get_environ_proxies
 from pyarrow.fs import FileSystem, S3FileSystem
 from tenacity import retry, retry_if_exception, stop_after_attempt, wait_random_exponential
 
-from ..schemas.errors import InputError, StoreError
-from .backend import StoreUnavailable
+from ..schemas.errors import InputError, StoreError, StoreUnavailable
 
 _KEYS_PER_DELETE = 1000
 _CONFIG = Config(connect_timeout=5, read_timeout=30, retries={"mode": "standard", "total_max_attempts": 4})

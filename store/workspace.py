@@ -79,7 +79,8 @@ class Workspace:
         is_brief = monotonic() - self._opened_at < _BRIEF_S and not (self.folder / "spill").exists()
         try:
             # Streamed rows bring DuckDB's errors through Arrow.
-            if isinstance(error, duckdb.Error | pa.ArrowException | OSError):
+            may_be_damage = isinstance(error, duckdb.Error | pa.ArrowException | OSError)
+            if may_be_damage and not isinstance(error, duckdb.OutOfMemoryException):
                 self.refuse_unreadable()
         finally:
             self._close(keep_engine=is_brief and not error and not self._is_reconfigured)

@@ -22,9 +22,8 @@ from prefect.utilities.asyncutils import run_coro_as_sync
 
 from ..lib.display.progress import log
 from ..lib.suites.project_file import project_around
-from ..schemas.errors import InputError
+from ..schemas.errors import InputError, StoreUnavailable
 from ..schemas.projects import DEFAULT_PROJECT, project_of, suffix_of
-from ..store.backend import StoreUnavailable
 
 _RETRY_DELAYS_S = [1.0, 5.0, 15.0]
 

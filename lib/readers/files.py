@@ -15,8 +15,7 @@ from typing import TextIO
 from urllib.parse import urlsplit
 from urllib.request import urlopen
 
-from ...schemas.errors import InputError, StoreError
-from ...store.backend import StoreUnavailable
+from ...schemas.errors import InputError, StoreError, StoreUnavailable
 from .limits import MAX_ROW_BYTES, over
 
 _DOWNLOAD_TIMEOUT_S = 60

@@ -24,6 +24,7 @@ from ..reports.redacting import define_redaction
 
 Row = dict[str, Any]
 _START = 240
+_NEWEST_OUTPUTS, _OUTPUTS_AT_TURNS = 20, 40
 
 
 @dataclass(frozen=True)
@@ -46,21 +47,18 @@ def read_history(
     wanted = set(newest[:runs])
     gradings = {key: values for key, values in scores.items() if values["run_id"] in wanted}
     with Workspace(store) as space:
-        space.attach_rows("scores", _scores(space, tuple(gradings)))
-        for table in (CASES, OUTPUTS, GRADES):
-            attach_keys(space, table.name, table, _keys(store, table, list(gradings.values())))
+        scored, grades = _gradings(space, tuple(gradings))
+        space.attach_rows("scores", scored)
+        attach_keys(space, "grades", GRADES, grades)
+        attach_keys(space, "cases", CASES, _keys(store, CASES, list(gradings.values())))
         if not (id := _stored_id(space, shown_id, redactor)):
             return None
-        space.run(f"CREATE TEMP TABLE past AS\n{sql_beside(__file__, 'history')}", id=id)
         text = "{}"
         if redactor:
             define_redaction(space, redactor)
             text = "redact({})"
-        said = text.format(f"coalesce(({thinking_apart(space, 'past')}).rest, error)")
-        rows = space.rows(f"""
-            SELECT * EXCLUDE (output, reasoning, error), left({said}, {_START + 1}) AS said, hash(output, error) AS whole
-            FROM past ORDER BY started_us
-        """)
+        rows = _with_changes(space.rows(f"{sql_beside(__file__, 'history')} ORDER BY started_us", id=id))
+        _add_outputs(space, suite, id, rows, text)
         # A case that has left the held-out split may be seen in all its runs, and one that has entered it in none.
         asked = text.format("coalesce(question, turns[1], messages)")
         question, split = space.run(
@@ -73,19 +71,41 @@ def read_history(
     older = max(len(newest) - runs, 0)
     if not may_show(split) and id not in revealed_ids(store, suite):
         return History(id, None, [], True, older)
-    return History(id, question, _with_changes(rows)[::-1], False, older)
+    return History(id, question, rows[::-1], False, older)
 
 
 # Opening files is most of a history's time, and these are the same for every case.
 @cached(LRUCache(8), key=lambda space, keys: (space.store.location, keys), lock=Lock())
-def _scores(space: Workspace, keys: tuple[str, ...]) -> pa.Table:
-    """Those rows of `scores`, each with its grading's `silent_checks`."""
+def _gradings(space: Workspace, keys: tuple[str, ...]) -> tuple[pa.Table, list[str]]:
+    """Those rows of `scores`, each with its grading's `silent_checks`, and the keys of their grades."""
+    gradings = [partition_values(key) for key in keys]
     attach_keys(space, "stored_scores", SCORES, list(keys))
-    attach_keys(space, "gradings", GRADINGS, _keys(space.store, GRADINGS, [partition_values(key) for key in keys]))
-    return space.db.sql("""
+    attach_keys(space, "gradings", GRADINGS, _keys(space.store, GRADINGS, gradings))
+    scored = space.db.sql("""
         SELECT stored_scores.* EXCLUDE (checks), json_extract_string(settings, '$.silent_checks[*]') AS silent_checks
         FROM stored_scores JOIN gradings USING (run_id, dataset_version, grader_version)
     """).to_arrow_table()
+    return scored, _keys(space.store, GRADES, gradings)
+
+
+def _add_outputs(space: Workspace, suite: str, id: str, rows: list[Row], text: str) -> None:
+    """For the newest runs, and on both sides of each turn. `text` is the SQL by which a text is shown."""
+    turns = [each for row in rows if row["has_turned"] for each in (row["before"], row)]
+    wanted = {row["run_id"]: row for row in (*rows[-_NEWEST_OUTPUTS:], *turns[-_OUTPUTS_AT_TURNS:])}
+    keys = [key for run_id in wanted for key in space.store.expected_keys(OUTPUTS, suite=suite, run_id=run_id)]
+    attach_keys(space, "outputs", OUTPUTS, keys)
+    space.run("CREATE TEMP TABLE said AS FROM outputs WHERE case_id = $id", id=id)
+    said = text.format(f"coalesce(({thinking_apart(space, 'said')}).rest, error)")
+    query = (
+        f"SELECT run_id, trial, reused_from, left({said}, {_START + 1}) AS said, hash(output, error) AS whole FROM said"
+    )
+    for output in space.rows(query):
+        if (row := wanted[output["run_id"]])["trial"] == output["trial"]:
+            row |= output
+    for row in rows:
+        row["says_the_same"] = (
+            row["before"] is not row and row["whole"] is not None and row["whole"] == row["before"]["whole"]
+        )
 
 
 def _keys(store: Store, table: Table, gradings: list[dict[str, str]]) -> list[str]:
@@ -123,6 +143,6 @@ def _with_changes(rows: list[Row]) -> list[Row]:
             )
         if before["grader_version"].partition(".")[0] != row["grader_version"].partition(".")[0]:
             row["changed"].append("the checks")
-        row["says_the_same"] = before is not row and before["whole"] == row["whole"]
+        row |= {"before": before, "said": None, "whole": None, "reused_from": None}
         row["has_turned"] = before["outcome"] != row["outcome"]
     return rows

@@ -23,5 +23,5 @@ def test_number_gives_every_label_of_gsm8k(project):
         right = {
             (name, row["question"]) for row in map(json.loads, lines) for name in PUBLISHED if row[name]["is_correct"]
         }
-    passed = "SELECT system, question FROM results JOIN cases USING (dataset_version, case_id) WHERE outcome = 'pass'"
+    passed = "SELECT system, question FROM results WHERE outcome = 'pass'"
     assert set(project.sql(passed)) == right

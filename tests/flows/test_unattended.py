@@ -14,9 +14,8 @@ from passline.cli.missed_nights import watch_nights
 from passline.cli.projects import check_owner, claim, remove_strangers, route_events
 from passline.flows import InputError, check_canary, evaluate, ingest_traffic, release
 from passline.lib.suites.project_file import read_deployments
-from passline.schemas.errors import StoreError
+from passline.schemas.errors import StoreError, StoreUnavailable
 from passline.schemas.projects import check_project, project_after
-from passline.store.backend import StoreUnavailable
 from passline.store.folder import Folder
 from prefect.blocks.notifications import CustomWebhookNotificationBlock
 from prefect.client.orchestration import get_client

@@ -5,9 +5,8 @@ from urllib.request import urlopen
 import pytest
 from botocore.config import Config
 from passline.lib.readers.files import read_text
-from passline.schemas.errors import StoreError
+from passline.schemas.errors import StoreError, StoreUnavailable
 from passline.store import s3
-from passline.store.backend import StoreUnavailable
 from passline.store.store import Store
 
 from support.services import free_port

@@ -14,11 +14,9 @@ by_grading AS (
            list_sort(list_distinct(flatten(coalesce(list(failed) FILTER (failed NOT NULL), [])))) AS failed
     FROM by_trial GROUP BY run_id, dataset_version, grader_version
 )
-SELECT by_grading.*, system, epoch_us(started_at) AS started_us, partial, reused_from, split, content_hash, asked.input_hash,
+SELECT by_grading.*, system, epoch_us(started_at) AS started_us, partial, split, content_hash, asked.input_hash,
        {'app': app_version, 'prompt': prompt_version, 'prompt text': if(prompt_hash <> prompt_version, prompt_hash, NULL),
-        'model': model, 'index': index_version} AS versions,
-       output, reasoning, error
+        'model': model, 'index': index_version} AS versions
 FROM by_grading JOIN scores USING (run_id, dataset_version, grader_version)
 JOIN (FROM cases WHERE case_id = $id) AS asked USING (dataset_version)
-JOIN (FROM outputs WHERE case_id = $id) USING (run_id, trial)
 QUALIFY row_number() OVER (PARTITION BY run_id ORDER BY scored_at DESC) = 1
